@@ -1,0 +1,54 @@
+"""What is wrong with an input or a run, as data that a terminal or a script can show."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One finding. Codes that start with `E_` are errors, those with `W_` warnings.
+
+    Checks of a model set `where` to a path such as `blocks.weld.duration`; the document that the
+    model came from puts the file position in front.
+    """
+
+    code: str
+    where: str
+    message: str
+    hint: str = ""
+
+    @property
+    def severity(self) -> Literal["error", "warning"]:
+        return "error" if self.code.startswith("E_") else "warning"
+
+    def __str__(self) -> str:
+        place = f"{self.where}: " if self.where else ""
+        return f"{place}{self.message} {self.hint}".rstrip() + f" [{self.code}]"
+
+
+class NagaError(Exception):
+    """Anything that a user can cause."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class InputError(NagaError):
+    """A model, an option or a file is refused before anything is simulated."""
+
+
+class RunError(NagaError):
+    """A replication cannot go on: a deadlock (`E_DEADLOCK`), a bad value or a limit."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A hint with the nearest known name, or "" if none is near."""
+    by_folded = {option.casefold(): option for option in known}
+    near = get_close_matches(name.casefold(), by_folded, n=1)
+    return f"Did you mean '{by_folded[near[0]]}'?" if near else ""
