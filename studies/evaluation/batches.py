@@ -1,0 +1,102 @@
+"""The work that a worker does: some replications of some points."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from engine.formats.document import Document
+from engine.simulator import Simulator
+
+from engine.problems import NagaError, Problem
+from studies.samples import Matrix
+
+# A batch is handed back after about this long, so that little is lost when a study is stopped.
+BATCH_SECONDS = 0.2
+_KEPT_SIMULATORS = 16
+
+_simulators: dict[str, Simulator] = {}
+
+
+class Yield(Exception):
+    """Raised by a pulse to end a batch early, with the replications that it has finished."""
+
+
+class System(NamedTuple):
+    """All that a simulator is built from. Systems with the same `digest` are the same."""
+
+    digest: str
+    document: Document
+    values: Mapping[str, Any]
+    run_length: float | None
+    warmup: float
+
+
+class Job(NamedTuple):
+    system: System
+    seed: int
+    keys: tuple[str, ...] | None  # None: all
+    start: int
+    stop: int
+
+
+class Rows(NamedTuple):
+    """Consecutive replications from `start`. A `problem` struck the one that follows them."""
+
+    start: int
+    keys: tuple[str, ...]
+    matrix: Matrix
+    problem: Problem | None = None
+    seconds: float = 0.0
+
+
+def simulate(batch: list[Job], pulse: Callable[[], None] | None = None) -> list[Rows]:
+    """The rows of each job in turn. When time is up, the last are cut short or left out."""
+    deadline = perf_counter() + 2 * BATCH_SECONDS
+    finished = []
+    for job in batch:
+        rows = _replicate(job, deadline, pulse)
+        finished.append(rows)
+        cut_short = rows.problem is None and len(rows.matrix) < job.stop - job.start
+        if cut_short or perf_counter() > deadline:
+            break
+    return finished
+
+
+def _replicate(job: Job, deadline: float, pulse: Callable[[], None] | None) -> Rows:
+    began = perf_counter()
+    keys: tuple[str, ...] = ()
+    rows: list[list[float]] = []
+    problem = None
+    try:
+        simulator = _simulator(job.system)
+        keys = shared(job.keys or tuple(simulator.keys()))
+        for replication in range(job.start, job.stop):
+            kpis = simulator.run(job.seed, replication, pulse)
+            rows.append([kpis.get(key, np.nan) for key in keys])
+            if perf_counter() > deadline:
+                break
+    except NagaError as error:
+        problem = error.problems[0]
+    except Yield:
+        pass
+    matrix = np.array(rows, dtype=np.float64).reshape(len(rows), len(keys))
+    return Rows(job.start, keys, matrix, problem, perf_counter() - began)
+
+
+def _simulator(system: System) -> Simulator:
+    simulator = _simulators.pop(system.digest, None)
+    if simulator is None:
+        model = system.document.model(system.values)
+        simulator = Simulator(model, system.run_length, system.warmup)
+    _simulators[system.digest] = simulator
+    if len(_simulators) > _KEPT_SIMULATORS:
+        del _simulators[next(iter(_simulators))]
+    return simulator
+
+
+@lru_cache(maxsize=64)
+def shared(keys: tuple[str, ...]) -> tuple[str, ...]:
+    """One object for equal keys, so that many points send and keep them once."""
+    return keys

@@ -1,0 +1,42 @@
+"""Who does the work: processes on this machine, or a Dask cluster."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+Label = TypeVar("Label")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+TICK_SECONDS = 0.2
+
+
+class Lost:
+    """In place of an answer: worker after worker died on this item."""
+
+
+class Executor(ABC):
+    slots: int  # how many items it works on at once
+
+    @abstractmethod
+    def pays(self, seconds: float) -> bool:
+        """Whether to hand over work that would take this long in the calling process."""
+
+    def note_unshared(self, seconds: float) -> None:  # noqa: B027
+        """The caller has done this much work itself."""
+
+    @abstractmethod
+    def run(
+        self,
+        function: Callable[[Item], Answer],
+        tasks: Iterable[tuple[Label, Item]],
+        tick: Callable[[], None],
+    ) -> Iterator[tuple[Label, Answer | Lost]]:
+        """Each item's answer under its label, as they finish; `tick` is called while waiting.
+
+        A task is drawn only when there is room for it, so it can depend on earlier answers.
+        """
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop all work at once."""

@@ -1,0 +1,217 @@
+"""Points times replications, spread over workers: the source of every study's numbers."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Sequence
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+from engine.formats.document import Document
+from studies.window import Window
+
+from engine import __version__
+from engine.problems import InputError, Problem, RunError
+from studies.evaluation.batches import Rows, System, Yield, simulate
+from studies.evaluation.checkpoint import Checkpoint
+from studies.evaluation.executors import Executor, Lost
+from studies.evaluation.ledger import Ledger
+from studies.evaluation.plan import Plan
+from studies.samples import Point, Sample
+from studies.settings import Progress
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_WORKER_DIED = Problem(
+    "E_WORKER_DIED",
+    "",
+    "Every worker that took this work died.",
+    "The machine may be out of memory; try fewer --workers.",
+)
+
+
+class Evaluator:
+    """Simulates what it has not simulated yet, and remembers it.
+
+    Random numbers follow from the seed, the stage and the replication, and without common random
+    numbers from the point's name as well. They never depend on who does the work, or when.
+    """
+
+    def __init__(
+        self,
+        document: Document,
+        window: Window,
+        seed: int,
+        executor: Executor,
+        *,
+        crn: bool = True,
+        checkpoint: Checkpoint | None = None,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self._document, self._window, self._seed, self._crn = document, window, seed, crn
+        self._executor, self._checkpoint, self._progress = executor, checkpoint, progress
+        self._digest = _digest(__version__, np.__version__, document.to_json())
+        self._ledgers: dict[str, Ledger] = {}
+        self._done = self._resumed = 0
+        self.replications = 0  # asked for so far, each counted once; the same in a resumed study
+
+    def evaluate(
+        self,
+        points: Sequence[Point],
+        replications: int,
+        stage: int = 0,
+        window: Window | None = None,
+        keys: Sequence[str] | None = None,
+    ) -> list[Sample]:
+        """The first `replications` of each point. A point that fails is marked, not raised.
+
+        Each `stage` has random numbers of its own. A search saves time and memory by naming the
+        few `keys` that it needs.
+        """
+        ledgers = [self._ledger(point, stage, window, keys) for point in points]
+        distinct = list(dict.fromkeys(ledgers))
+        for ledger in distinct:
+            self._want(ledger, replications)
+        self._fill(distinct)
+        return [ledger.sample(p, replications) for ledger, p in zip(ledgers, points, strict=True)]
+
+    def finished(
+        self,
+        points: Sequence[Point],
+        stage: int = 0,
+        window: Window | None = None,
+        keys: Sequence[str] | None = None,
+    ) -> list[Sample]:
+        """What there is of each point, without simulating: for a study that was interrupted."""
+        ledgers = [(self._ledger(point, stage, window, keys), point) for point in points]
+        return [ledger.sample(point, max(ledger.wanted, 1)) for ledger, point in ledgers]
+
+    def map(
+        self, function: Callable[[Item], Answer], items: Sequence[Item], seconds: float = math.inf
+    ) -> list[Answer]:
+        """Apply a module-level function to items, on the workers if that pays.
+
+        `seconds` is a rough guess of the time for all items on one core.
+        """
+        if len(items) < 2 or not self._executor.pays(seconds):
+            began = perf_counter()
+            results = [function(item) for item in items]
+            self._executor.note_unshared(perf_counter() - began)
+            return results
+        answers: dict[int, Answer] = {}
+        for index, answer in self._executor.run(function, enumerate(items), self._report):
+            if isinstance(answer, Lost):
+                raise RunError(_WORKER_DIED)
+            answers[index] = answer
+        return [answers[index] for index in range(len(items))]
+
+    def seed(self, stage: int = 0, point: Point | None = None) -> int:
+        """The seed of a stage's random numbers, for one point or all."""
+        seed: int = point.values.get("simulation.seed", self._seed) if point else self._seed
+        name = point.name if point and not self._crn else None
+        if stage == 0 and name is None:
+            return seed
+        # Twelve hexadecimal digits, so that a spreadsheet holds the seed exactly.
+        return int(_digest(seed, stage, name)[:12], 16)
+
+    def _ledger(
+        self, point: Point, stage: int, window: Window | None, keys: Sequence[str] | None
+    ) -> Ledger:
+        span = _span(point, window or point.window or self._window)
+        other = point.document.to_json() if point.document else None
+        digest = _digest(self._digest, other, list(point.values.items()), span)
+        seed = self.seed(stage, point)
+        only = tuple(keys) if keys else None
+        key = _digest(digest, seed, only)
+        if key not in self._ledgers:
+            system = System(digest, point.document or self._document, dict(point.values), *span)
+            self._ledgers[key] = ledger = Ledger(key, system, seed, only)
+            for rows in self._checkpoint.load(key) if self._checkpoint else ():
+                ledger.add(rows)
+                self._resumed += len(rows.matrix)
+        return self._ledgers[key]
+
+    def _want(self, ledger: Ledger, replications: int) -> None:
+        if replications > ledger.wanted:
+            self.replications += replications - ledger.wanted
+            self._done -= ledger.done
+            ledger.wanted = replications
+            self._done += ledger.done
+
+    def _fill(self, ledgers: list[Ledger]) -> None:
+        plan = Plan()
+        while plan.refill(ledgers):
+            self._report()
+            if self._worth_sharing(plan):
+                self._run_on_workers(plan)
+            else:
+                self._run_here(plan)
+        self._report()
+
+    def _worth_sharing(self, plan: Plan, under_way: int = 0, seconds: float = 0.0) -> bool:
+        left = plan.left + under_way
+        return self._executor.pays(left * max(plan.pace, seconds) if left > 1 else 0.0)
+
+    def _run_here(self, plan: Plan) -> None:
+        """Work in this process until the plan is done, or workers turn out to be worth having."""
+
+        def pulse() -> None:
+            self._report()
+            # Until one replication has ended, the time that it has taken is all there is to go by.
+            if not plan.pace and self._worth_sharing(plan, 1, perf_counter() - began):
+                plan.pace = perf_counter() - began
+                raise Yield
+
+        for owners, batch in plan.batches(1):
+            began = perf_counter()
+            self._record(plan, owners, simulate(batch, pulse))
+            self._executor.note_unshared(perf_counter() - began)
+            if self._worth_sharing(plan):
+                return
+
+    def _run_on_workers(self, plan: Plan) -> None:
+        batches = plan.batches(self._executor.slots)
+        tasks = (((owners, batch), batch) for owners, batch in batches)
+        for (owners, batch), finished in self._executor.run(simulate, tasks, self._report):
+            if not isinstance(finished, Lost):
+                self._record(plan, owners, finished)
+            elif len(batch) > 1 or batch[0].stop - batch[0].start > 1:
+                plan.suspects.update(owners)
+            else:
+                owners[0].add(Rows(batch[0].start, (), np.empty((0, 0)), _WORKER_DIED))
+
+    def _record(self, plan: Plan, owners: list[Ledger], finished: list[Rows]) -> None:
+        pairs = list(zip(owners, finished, strict=False))
+        if self._checkpoint:
+            self._checkpoint.save((ledger.key, rows) for ledger, rows in pairs)
+        for ledger, rows in pairs:
+            before = ledger.done
+            ledger.add(rows)
+            self._done += ledger.done - before
+        if count := sum(len(rows.matrix) for rows in finished):
+            plan.pace = sum(rows.seconds for rows in finished) / count
+        self._report()
+
+    def _report(self) -> None:
+        if self._progress:
+            resumed = min(self._resumed, self._done)
+            self._progress(Progress(self._done, self.replications, resumed))
+
+
+def _span(point: Point, window: Window) -> tuple[float | None, float]:
+    """Run length and warm-up: the study's, unless the point sets its own."""
+    own = {path: value for path, value in point.values.items() if value != "auto"}
+    run_length = own.get("simulation.run_length", window.run_length)
+    warmup = float(own.get("simulation.warmup", window.warmup))
+    if run_length in (None, "until_empty"):
+        return None, warmup
+    if warmup >= float(run_length):
+        message = f"The warm-up, {warmup:g}, must be shorter than the run length, {run_length}."
+        raise InputError(Problem("E_WINDOW", point.name, message))
+    return float(run_length), warmup
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]

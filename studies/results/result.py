@@ -1,0 +1,97 @@
+"""What the results of all studies have in common."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, is_dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.problems import Problem
+from studies.results.provenance import Provenance
+from studies.results.tables import Columns, dataset_columns, to_frame
+from studies.samples import Sample
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Result(ABC):
+    """`Study.finish` fills in the provenance and adds the study's problems."""
+
+    samples: list[Sample] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    interrupted: bool = False
+    provenance: Provenance = field(init=False)
+
+    @abstractmethod
+    def findings(self) -> dict[str, Any]:
+        """The study's own part of `to_json`. It may hold dataclasses, NumPy numbers and NaN."""
+
+    @abstractmethod
+    def summary_columns(self) -> Columns:
+        """The table that `out` writes."""
+
+    def dataset_columns(self) -> Columns:
+        """The table that `dataset` writes."""
+        return dataset_columns(self.samples)
+
+    @property
+    def passed(self) -> bool:
+        """False if a requirement or check failed, or no point was feasible."""
+        return True
+
+    @cached_property
+    def summary(self) -> "pd.DataFrame":
+        """The estimates, with their intervals."""
+        return to_frame(self.summary_columns())
+
+    @cached_property
+    def dataset(self) -> "pd.DataFrame":
+        """One row for each replication."""
+        return to_frame(self.dataset_columns())
+
+    @property
+    def exit_status(self) -> int:
+        if self.interrupted:
+            return 130
+        if any(problem.severity == "error" for problem in self.problems):
+            return 3
+        return 0 if self.passed else 1
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        data = {"study": self.provenance.study, **self.findings(), "problems": self.problems}
+        return {key: plain(value) for key, value in data.items()}
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a study. `result` holds what it had finished."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON can hold it, with None for what is undefined."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return plain(value._asdict())
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, Problem):
+        return {"code": value.code, "severity": value.severity, **asdict(value)}
+    if is_dataclass(value):
+        return plain({name: getattr(value, name) for name in value.__dataclass_fields__})
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    return str(value)

@@ -1,0 +1,57 @@
+"""The metadata of a Parquet result: its provenance, and the result itself for reports."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from engine.problems import InputError, Problem
+from studies.results.provenance import Provenance
+from studies.results.result import Result
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Saved:
+    table: str  # "out" or "dataset"
+    provenance: Provenance
+    result: dict[str, Any]  # as `Result.to_json` gave it
+
+
+def metadata(result: Result, table: str) -> dict[str, str]:
+    return {
+        "naga.format_version": str(FORMAT_VERSION),
+        "naga.table": table,
+        "naga.provenance": json.dumps(asdict(result.provenance)),
+        "naga.result": json.dumps(result.to_json(), separators=(",", ":")),
+    }
+
+
+def read_saved(path: str | Path) -> Saved:
+    """What a Parquet file written by `out` or `dataset` says about its study."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def refusal(message: str, hint: str = "") -> InputError:
+        return InputError(Problem("E_RESULTS_FILE", str(path), message, hint))
+
+    try:
+        with open(path, "rb") as file:  # pyarrow would take a URL for a remote file
+            found = pq.read_metadata(file).metadata or {}
+        if (version := int(found[b"naga.format_version"])) > FORMAT_VERSION:
+            raise refusal(f"These results have the newer format {version}.", "Upgrade naga.")
+        return TypeAdapter(Saved).validate_python(
+            {
+                "table": found[b"naga.table"],
+                "provenance": json.loads(found[b"naga.provenance"]),
+                "result": json.loads(found[b"naga.result"]),
+            }
+        )
+    except OSError as error:
+        raise refusal(f"Cannot be read: {error.strerror or error}.") from None
+    except (KeyError, ValueError, RecursionError, pa.ArrowException):
+        hint = "Give a .parquet file that --out or --dataset wrote."
+        raise refusal("This is not a Parquet file with naga's results.", hint) from None

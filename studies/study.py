@@ -1,0 +1,197 @@
+"""Opening and closing a study: all that happens before and after its own work."""
+
+import platform
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from engine.formats.document import Document
+from engine.simulator import Simulator
+from studies.models import load
+from studies.window import Window, choose
+
+from engine import __version__
+from engine.problems import InputError, NagaError, Problem
+from studies.evaluation.checkpoint import Checkpoint
+from studies.evaluation.executors import Executor
+from studies.evaluation.executors.cpus import usable_cpus
+from studies.evaluation.executors.processes import Processes
+from studies.evaluator import Evaluator
+from studies.results import Interrupted, Result
+from studies.results.outputs import check_outputs, write_outputs
+from studies.results.provenance import Provenance
+from studies.results.result import plain
+from studies.samples import Point, Sample
+from studies.settings import RECORDED, Settings
+
+ModelSource = str | Path | Mapping[str, Any] | Document
+SomeResult = TypeVar("SomeResult", bound=Result)
+
+
+class Study:
+    """The frame of every study.
+
+        with Study("doe", model, settings, options) as study:
+            ...                                 # check the rest of the input
+            with study.until_interrupted():
+                study.evaluator.evaluate(points, study.replications(10))
+            return study.finish(DoeResult(samples=study.evaluator.finished(points)))
+
+    `options` are the study's own keywords as plain data that names no file: a saved result is
+    made again by passing them to the same function. `inputs` are the files that it has read
+    besides the model.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        model: ModelSource,
+        settings: Mapping[str, Any],
+        options: Mapping[str, Any] = {},
+        inputs: Iterable[Path] = (),
+    ) -> None:
+        self.kind = kind
+        self.options = dict(options)
+        self.settings = Settings.of(settings)
+        source = load(model)
+        self.document = source.with_overrides(self.settings.set) if self.settings.set else source
+        self.model = self.document.model()
+        self.problems = self.document.problems()
+        self.seed = self.model.simulation.seed if self.settings.seed is None else self.settings.seed
+        self.points: Sequence[Point] = ()  # a few variants that an automatic window must suit
+        self.interrupted = False
+        self._inputs = [*inputs, *([source.path] if source.path else [])]
+        self._checkpoint: Checkpoint | None = None
+        self._saved = False
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        outputs = self.settings.outputs
+        check_outputs(outputs, self._inputs)
+        with ExitStack() as cleanup:
+            if outputs:
+                self._checkpoint = checkpoint = Checkpoint(next(iter(outputs.values())))
+                cleanup.callback(lambda: checkpoint.close(keep=not self._saved))
+            self._executor = self._choose_executor()
+            cleanup.callback(self._executor.close)
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The model's KPI keys, known without simulating."""
+        return Simulator(self.model, 1.0, 0.0).keys()
+
+    @cached_property
+    def window(self) -> Window:
+        """Choosing it may take pilot runs, so check all input before asking."""
+        models = [self.model, *(self.document.model(point.values) for point in self.points)]
+        window = choose(models, self.settings.run_length, self.settings.warmup, self.seed)
+        self.problems += window.problems
+        return window
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(
+            self.document,
+            self.window,
+            self.seed,
+            self._executor,
+            crn=self.settings.crn,
+            checkpoint=self._checkpoint,
+            progress=self.settings.progress,
+        )
+
+    def replications(self, default: int) -> int:
+        return self.settings.replications or self.model.simulation.replications or default
+
+    def check(self, points: Iterable[Point]) -> None:
+        """Refuse the study unless every point is a valid model."""
+        problems: dict[Problem, Problem] = {}
+        for point in points:
+            try:
+                self.document.model(point.values)
+            except InputError as error:
+                for problem in error.problems:
+                    problems.setdefault(problem, _at(point, problem))
+        if problems:
+            raise InputError(*problems.values())
+
+    @contextmanager
+    def until_interrupted(self) -> Iterator[None]:
+        """Ctrl-C ends the block, and the study goes on to report what it has."""
+        _ = self.evaluator  # before it exists, there is nothing to report
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.interrupted = True
+            self._executor.close()
+
+    def finish(self, result: SomeResult, failures_matter: bool = True) -> SomeResult:
+        """Complete the result and write its files, or raise it in `Interrupted`.
+
+        A search passes `failures_matter=False`, as it expects some points to fail.
+        """
+        result.provenance = self._provenance()
+        result.interrupted = self.interrupted
+        failures = [_failure(s, s.problem) for s in result.samples if s.problem and failures_matter]
+        result.problems = list(dict.fromkeys([*self.problems, *result.problems, *failures]))
+        if self.interrupted:
+            result.problems += self._how_to_carry_on()
+            raise Interrupted(result)
+        try:
+            write_outputs(result, self.settings.outputs)
+        except NagaError as error:
+            result.problems += [*error.problems, *self._how_to_carry_on()]
+        else:
+            self._saved = True
+        return result
+
+    def _choose_executor(self) -> Executor:
+        if self.settings.scheduler:
+            from studies.evaluation.executors.cluster import Cluster
+
+            return Cluster(self.settings.scheduler)
+        workers = self.settings.workers
+        return Processes(usable_cpus() if workers == "auto" else workers)
+
+    def _provenance(self) -> Provenance:
+        return Provenance(
+            study=self.kind,
+            model=self.document.to_json(),
+            options=plain(self.options),
+            settings={name: plain(getattr(self.settings, name)) for name in RECORDED},
+            seed=self.seed,
+            run_length=self.window.run_length,
+            warmup=self.window.warmup,
+            command=plain(self.settings.command),
+            versions={
+                "naga": __version__,
+                "numpy": np.__version__,
+                "python": platform.python_version(),
+            },
+        )
+
+    def _how_to_carry_on(self) -> list[Problem]:
+        if self._checkpoint is None:
+            hint = "With --out or --dataset, a study can carry on where it stopped."
+            return [Problem("W_UNFINISHED", "", "These results are partial.", hint)]
+        message = "The study is unfinished; its finished replications are kept here."
+        hint = "Run the same command to carry on."
+        kept = Problem("W_UNFINISHED", str(self._checkpoint.path), message, hint)
+        return [kept, *filter(None, [self._checkpoint.problem])]
+
+
+def _at(point: Point, problem: Problem) -> Problem:
+    return replace(problem, message=f"In '{point.name}': {problem.message}")
+
+
+def _failure(sample: Sample, problem: Problem) -> Problem:
+    return _at(sample.point, problem) if sample.point.values else problem
