@@ -1,0 +1,1 @@
+"""Expressions as trees of compiled objects, built once per model."""

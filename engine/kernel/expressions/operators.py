@@ -1,0 +1,217 @@
+"""Operators and functions. Plain arithmetic is compiled; all else, errors too, is the model's."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from engine.kernel.expressions.node import LARGEST, TEXT, Expr, is_text, is_true
+from engine.kernel.expressions.site import Site
+from engine.kernel.expressions.texts import Texts
+from engine.kernel.part import Part
+from engine.model.expressions.functions import compute
+
+_MAX_REMEMBERED: Final = 10_000
+
+ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "min", "max")
+COMPARISONS: Final = ("==", "!=", "<", "<=", ">", ">=")
+
+
+@final
+class Arithmetic(Expr):
+    def __init__(self, site: Site, symbol: str, left: Expr, right: Expr) -> None:
+        self.site = site
+        self.symbol = symbol
+        self.operation: i64 = ARITHMETIC.index(symbol)
+        self.left = left
+        self.right = right
+
+    def value(self, part: Part) -> float:
+        a = self.left.value(part)
+        b = self.right.value(part)
+        if a < TEXT and b < TEXT:
+            result = self._result(a, b)
+            if -LARGEST <= result <= LARGEST:
+                return result
+        return self.site.call(partial(compute, self.symbol), [a, b])
+
+    def _result(self, a: float, b: float) -> float:
+        operation = self.operation
+        if operation == 0:
+            return a + b
+        if operation == 1:
+            return a - b
+        if operation == 2:
+            return a * b
+        if operation == 6:
+            return a if a <= b else b
+        if operation == 7:
+            return a if a >= b else b
+        if b == 0.0:
+            return math.nan
+        if operation == 3:
+            return a / b
+        return a // b if operation == 4 else a % b
+
+
+@final
+class Test:
+    """One comparison operator."""
+
+    def __init__(self, site: Site, symbol: str) -> None:
+        self.site = site
+        self.symbol = symbol
+        self.if_less = symbol in ("<", "<=", "!=")
+        self.if_equal = symbol in ("<=", ">=", "==")
+        self.if_greater = symbol in (">", ">=", "!=")
+
+    def passes(self, a: float, b: float) -> bool:
+        # Codes tell whether texts are equal, but not their order.
+        if (is_text(a) or is_text(b)) and self.if_less != self.if_greater:
+            return self.site.call(partial(compute, self.symbol), [a, b]) != 0.0
+        if a < b:
+            return self.if_less
+        return self.if_equal if a == b else self.if_greater
+
+
+@final
+class Comparison(Expr):
+    def __init__(self, test: Test, left: Expr, right: Expr) -> None:
+        self.test = test
+        self.left = left
+        self.right = right
+
+    def value(self, part: Part) -> float:
+        return 1.0 if self.holds(part) else 0.0
+
+    def holds(self, part: Part) -> bool:
+        return self.test.passes(self.left.value(part), self.right.value(part))
+
+
+@final
+class Chain(Expr):
+    """`a < b <= c`, which evaluates each operand at most once."""
+
+    def __init__(self, tests: list[Test], operands: list[Expr]) -> None:
+        self.tests = tests
+        self.operands = operands
+
+    def value(self, part: Part) -> float:
+        left = self.operands[0].value(part)
+        for index, test in enumerate(self.tests):
+            right = self.operands[index + 1].value(part)
+            if not test.passes(left, right):
+                return 0.0
+            left = right
+        return 1.0
+
+
+@final
+class Member(Expr):
+    def __init__(self, subject: Expr, options: list[Expr]) -> None:
+        self.subject = subject
+        self.options = options
+
+    def value(self, part: Part) -> float:
+        subject = self.subject.value(part)
+        found = 0.0
+        for option in self.options:
+            if option.value(part) == subject:
+                found = 1.0
+        return found
+
+
+@final
+class Upper(Expr):
+    def __init__(self, texts: Texts, inner: Expr) -> None:
+        self.texts = texts
+        self.inner = inner
+
+    def value(self, part: Part) -> float:
+        return self.texts.upper(self.inner.value(part))
+
+
+@final
+class Choice(Expr):
+    def __init__(self, condition: Expr, then: Expr, otherwise: Expr) -> None:
+        self.condition = condition
+        self.then = then
+        self.otherwise = otherwise
+
+    def value(self, part: Part) -> float:
+        return (self.then if self.condition.holds(part) else self.otherwise).value(part)
+
+
+@final
+class ShortCircuit(Expr):
+    """`or` gives the first true operand and `and` the first false one; else the last."""
+
+    def __init__(self, stops_at: bool, operands: list[Expr]) -> None:
+        self.stops_at = stops_at
+        self.operands = operands
+
+    def value(self, part: Part) -> float:
+        value = 0.0
+        for operand in self.operands:
+            value = operand.value(part)
+            if is_true(value) == self.stops_at:
+                break
+        return value
+
+
+@final
+class Apply(Expr):
+    def __init__(self, site: Site, function: Callable[..., float | str], args: list[Expr]) -> None:
+        self.site = site
+        self.function = function
+        self.args = args
+
+    def value(self, part: Part) -> float:
+        return self.site.call(self.function, [arg.value(part) for arg in self.args])
+
+
+@final
+class Remembered(Expr):
+    """A look-up by one or two keys. A model mostly asks for the same few again and again."""
+
+    def __init__(self, site: Site, function: Callable[..., float | str], args: list[Expr]) -> None:
+        self.site = site
+        self.function = function
+        self.first = args[0]
+        self.second = args[1] if len(args) > 1 else None
+        self.answers: dict[float, dict[float, float]] = {}
+        self.count: i64 = 0
+
+    def value(self, part: Part) -> float:
+        second = self.second
+        a = self.first.value(part)
+        b = 0.0 if second is None else second.value(part)
+        row = self.answers.get(b)
+        if row is not None:
+            known = row.get(a)
+            if known is not None:
+                return known
+        answer = self.site.call(self.function, [a] if second is None else [a, b])
+        texts = self.site.texts
+        if self.count < _MAX_REMEMBERED and all(texts.lasts(x) for x in [a, b, answer]):
+            self.answers.setdefault(b, {})[a] = answer
+            self.count += 1
+        return answer
+
+
+@final
+class Number(Expr):
+    """Refuses text, and raises what is below `lowest` to it."""
+
+    def __init__(self, site: Site, inner: Expr, lowest: float) -> None:
+        self.site = site
+        self.inner = inner
+        self.lowest = lowest
+
+    def value(self, part: Part) -> float:
+        value = self.inner.value(part)
+        if is_text(value):
+            raise self.site.error(f"A number is needed, not {self.site.texts.decode(value)!r}.")
+        return value if value > self.lowest else self.lowest
