@@ -8,10 +8,9 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 import numpy as np
-from engine.formats.document import Document
-from studies.window import Window
 
 from engine import __version__
+from engine.formats.document import Document
 from engine.problems import InputError, Problem, RunError
 from studies.evaluation.batches import Rows, System, Yield, simulate
 from studies.evaluation.checkpoint import Checkpoint
@@ -20,6 +19,7 @@ from studies.evaluation.ledger import Ledger
 from studies.evaluation.plan import Plan
 from studies.samples import Point, Sample
 from studies.settings import Progress
+from studies.window import Window
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -144,15 +144,11 @@ class Evaluator:
         plan = Plan()
         while plan.refill(ledgers):
             self._report()
-            if self._worth_sharing(plan):
+            if self._executor.pays(plan.seconds):
                 self._run_on_workers(plan)
             else:
                 self._run_here(plan)
         self._report()
-
-    def _worth_sharing(self, plan: Plan, under_way: int = 0, seconds: float = 0.0) -> bool:
-        left = plan.left + under_way
-        return self._executor.pays(left * max(plan.pace, seconds) if left > 1 else 0.0)
 
     def _run_here(self, plan: Plan) -> None:
         """Work in this process until the plan is done, or workers turn out to be worth having."""
@@ -160,15 +156,16 @@ class Evaluator:
         def pulse() -> None:
             self._report()
             # Until one replication has ended, the time that it has taken is all there is to go by.
-            if not plan.pace and self._worth_sharing(plan, 1, perf_counter() - began):
-                plan.pace = perf_counter() - began
+            so_far = perf_counter() - began
+            if not plan.pace and self._executor.pays(plan.left * so_far):
+                plan.pace = so_far
                 raise Yield
 
         for owners, batch in plan.batches(1):
             began = perf_counter()
             self._record(plan, owners, simulate(batch, pulse))
             self._executor.note_unshared(perf_counter() - began)
-            if self._worth_sharing(plan):
+            if self._executor.pays(plan.seconds):
                 return
 
     def _run_on_workers(self, plan: Plan) -> None:

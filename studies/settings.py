@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -16,6 +16,16 @@ MAX_WORKERS = 1024
 # The settings that decide the figures. Result files record them; the rest may differ freely.
 RECORDED = ("replications", "run_length", "warmup", "seed", "crn", "precision", "require", "kpi")
 
+_Time = Annotated[float, Field(ge=0, lt=math.inf)]
+_EXPECTED = {
+    "replications": f"a whole number from 1 to {MAX_REPLICATIONS:,}",
+    "run_length": "a time above 0, 'auto' or 'until_empty'",
+    "warmup": "a time of 0 or more, or 'auto'",
+    "seed": "a whole number from 0 to 2^63 - 1",
+    "precision": "a share between 0 and 100%, such as 1%",
+    "workers": f"a whole number from 1 to {MAX_WORKERS}, or 'auto'",
+}
+
 
 class Progress(NamedTuple):
     """Replications of a study so far. `total` grows whenever the study asks for more."""
@@ -25,62 +35,47 @@ class Progress(NamedTuple):
     resumed: int  # of `done`, those that came from a checkpoint
 
 
-def _setting(default: Any, expected: str) -> Any:
-    return field(default=default, metadata={"expected": expected})
-
-
 @dataclass(frozen=True)
 class Settings:
     """How to run a study. None leaves the choice to the model, and then to the study."""
 
-    replications: Annotated[int, Field(ge=1, le=MAX_REPLICATIONS)] | None = _setting(
-        None, f"a whole number from 1 to {MAX_REPLICATIONS:,}"
-    )
-    run_length: (
-        Annotated[float, Field(gt=0, lt=math.inf)] | Literal["auto", "until_empty"] | None
-    ) = _setting(None, "a time above 0, 'auto' or 'until_empty'")
-    warmup: Annotated[float, Field(ge=0, lt=math.inf)] | Literal["auto"] | None = _setting(
-        None, "a time of 0 or more, or 'auto'"
-    )
-    seed: Annotated[int, Field(ge=0, lt=2**63)] | None = _setting(
-        None, "a whole number from 0 to 2^63 - 1"
-    )
-    crn: bool = _setting(True, "True or False")
-    precision: Annotated[float, Field(gt=0, lt=1)] | None = _setting(
-        None, "a share between 0 and 100%, such as 1%"
-    )
-    require: Sequence[str] = _setting((), "a list such as ['throughput>=0.8']")
-    kpi: Sequence[str] = _setting((), "a list of KPI patterns")
-    set: Mapping[str, Any] | None = _setting(None, "a mapping from paths to values")
+    replications: Annotated[int, Field(ge=1, le=MAX_REPLICATIONS)] | None = None
+    run_length: Annotated[_Time, Field(gt=0)] | Literal["auto", "until_empty"] | None = None
+    warmup: _Time | Literal["auto"] | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    crn: bool = True
+    precision: Annotated[float, Field(gt=0, lt=1)] | None = None
+    require: Sequence[str] = ()
+    kpi: Sequence[str] = ()
+    set: Mapping[str, Any] | None = None
 
-    out: Path | None = _setting(None, "a file name")
-    dataset: Path | None = _setting(None, "a file name")
-    report: Path | None = _setting(None, "a file name")
-    junit: Path | None = _setting(None, "a file name")
-    trace: Path | None = _setting(None, "a file name")
+    out: Path | None = None
+    dataset: Path | None = None
+    report: Path | None = None
+    junit: Path | None = None
+    trace: Path | None = None
 
-    workers: Annotated[int, Field(ge=1, le=MAX_WORKERS)] | Literal["auto"] = _setting(
-        "auto", f"a whole number from 1 to {MAX_WORKERS}, or 'auto'"
-    )
-    scheduler: str | None = _setting(None, "the address of a Dask scheduler")
-    progress: Callable[[Progress], None] | None = _setting(None, "a function")
-    command: Sequence[str] | None = _setting(None, "the words of a command line")
+    workers: Annotated[int, Field(ge=1, le=MAX_WORKERS)] | Literal["auto"] = "auto"
+    scheduler: str | None = None
+    progress: Callable[[Progress], None] | None = None
+    command: Sequence[str] | None = None  # as typed, for the record
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
         """Check keywords, which may be text as typed, and report all that are wrong at once."""
         given = {name: _as_meant(name, value) for name, value in keywords.items()}
-        expected = {setting.name: setting.metadata["expected"] for setting in fields(cls)}
+        known = [setting.name for setting in fields(cls)]
         problems = [
-            Problem("E_SETTING", name, "There is no such setting.", did_you_mean(name, expected))
+            Problem("E_SETTING", name, "There is no such setting.", did_you_mean(name, known))
             for name in given
-            if name not in expected
+            if name not in known
         ]
         try:
             settings = TypeAdapter(cls).validate_python(given)
         except ValidationError as error:
-            for name in dict.fromkeys(str(wrong["loc"][0]) for wrong in error.errors()):
-                message = f"Expected {expected[name]}, not {keywords[name]!r}."
+            for name, wrong in {str(e["loc"][0]): e["msg"] for e in error.errors()}.items():
+                reason = f"Expected {_EXPECTED[name]}" if name in _EXPECTED else wrong
+                message = f"{reason}, not {keywords[name]!r}."
                 problems.append(Problem("E_SETTING", flag(name), message))
         if problems:
             raise InputError(*problems)

@@ -1,14 +1,15 @@
 """The work that a worker does: some replications of some points."""
 
+import threading
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
-from engine.formats.document import Document
 from engine.simulator import Simulator
 
+from engine.formats.document import Document
 from engine.problems import NagaError, Problem
 from studies.samples import Matrix
 
@@ -16,7 +17,15 @@ from studies.samples import Matrix
 BATCH_SECONDS = 0.2
 _KEPT_SIMULATORS = 16
 
-_simulators: dict[str, Simulator] = {}
+
+class _Kept(threading.local):
+    """The latest simulators of one thread: a Dask worker may have several."""
+
+    def __init__(self) -> None:
+        self.simulators: dict[str, Simulator] = {}
+
+
+_kept = _Kept()
 
 
 class Yield(Exception):
@@ -86,13 +95,14 @@ def _replicate(job: Job, deadline: float, pulse: Callable[[], None] | None) -> R
 
 
 def _simulator(system: System) -> Simulator:
-    simulator = _simulators.pop(system.digest, None)
+    kept = _kept.simulators
+    simulator = kept.pop(system.digest, None)
     if simulator is None:
         model = system.document.model(system.values)
         simulator = Simulator(model, system.run_length, system.warmup)
-    _simulators[system.digest] = simulator
-    if len(_simulators) > _KEPT_SIMULATORS:
-        del _simulators[next(iter(_simulators))]
+    kept[system.digest] = simulator
+    if len(kept) > _KEPT_SIMULATORS:
+        del kept[next(iter(kept))]
     return simulator
 
 

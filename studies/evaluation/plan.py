@@ -16,6 +16,11 @@ class Plan:
         self.suspects: set[Ledger] = set()  # were in a batch that killed workers
         self._queue: deque[tuple[Ledger, Job]] = deque()
 
+    @property
+    def seconds(self) -> float | None:
+        """How long the rest would take one process, if that is known."""
+        return self.left * self.pace if self.pace else None
+
     def refill(self, ledgers: Iterable[Ledger]) -> bool:
         self._queue = deque((ledger, job) for ledger in ledgers for job in ledger.missing())
         self.left = sum(job.stop - job.start for _, job in self._queue)

@@ -19,8 +19,8 @@ class Executor(ABC):
     slots: int  # how many items it works on at once
 
     @abstractmethod
-    def pays(self, seconds: float) -> bool:
-        """Whether to hand over work that would take this long in the calling process."""
+    def pays(self, seconds: float | None) -> bool:
+        """Whether to hand over work that would take the caller this long; None if unknown."""
 
     def note_unshared(self, seconds: float) -> None:  # noqa: B027
         """The caller has done this much work itself."""

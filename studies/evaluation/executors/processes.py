@@ -38,7 +38,9 @@ class Processes(Executor):
         self._workers: dict[Connection, multiprocessing.Process] = {}
         self._unshared = 0.0
 
-    def pays(self, seconds: float) -> bool:
+    def pays(self, seconds: float | None) -> bool:
+        if seconds is None:
+            return bool(self._workers)
         if self.slots == 1 or seconds < _ROUND_SECONDS:
             return False
         # Many small rounds add up: the more there were, the more are likely to come.

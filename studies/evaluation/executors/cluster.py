@@ -1,0 +1,126 @@
+"""The workers of a Dask cluster."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from itertools import islice
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+import engine
+from engine.problems import InputError, Problem, RunError
+from studies.evaluation.executors import TICK_SECONDS, Answer, Executor, Item, Label, Lost
+
+_CONNECT_SECONDS = 3
+_FIRST_WORKER_SECONDS = 10
+_ROUND_SECONDS = 0.02  # less work than this is done before the network has carried it
+_RECOUNT_SECONDS = 2
+_HINT = "Install the same versions of naga and NumPy on the scheduler and on every worker."
+
+
+class Cluster(Executor):
+    """Dask itself runs a dead worker's tasks again, and uses workers that join later."""
+
+    def __init__(self, address: str) -> None:
+        self._where = f"--scheduler {address}"
+        try:
+            import distributed
+        except ImportError:
+            hint = "Install naga with its extra: naga[cluster]."
+            raise InputError(self._problem("Dask is not installed.", hint)) from None
+        self._dask: Any = distributed
+        try:
+            self._client = self._dask.Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError, TypeError):
+            hint = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+            raise InputError(self._problem("No Dask scheduler answers here.", hint)) from None
+        try:
+            self._check_workers()
+        except BaseException:
+            self.close()
+            raise
+
+    def _check_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        except TimeoutError:
+            hint = "Start some with `dask worker ADDRESS`."
+            raise InputError(self._problem("The cluster has no workers.", hint)) from None
+        for worker, theirs in self._client.run(_versions, on_error="return").items():
+            if not isinstance(theirs, OSError) and theirs != _versions():  # OSError: it has died
+                raise InputError(self._mismatch(f"Worker {worker}", theirs))
+        self._count_slots()
+
+    def _count_slots(self) -> None:
+        # Two for each worker, so that its next task is there when it finishes one.
+        self.slots = 2 * max(1, len(self._client.nthreads()))
+        self._counted = monotonic()
+
+    def pays(self, seconds: float | None) -> bool:
+        return seconds is None or seconds > _ROUND_SECONDS
+
+    def run(
+        self,
+        function: Callable[[Item], Answer],
+        tasks: Iterable[tuple[Label, Item]],
+        tick: Callable[[], None],
+    ) -> Iterator[tuple[Label, Answer | Lost]]:
+        waiting = iter(tasks)
+        busy: dict[Any, Label] = {}
+        try:
+            while True:
+                for label, item in islice(waiting, max(0, self.slots - len(busy))):
+                    call = pickle.dumps((function, item))
+                    busy[self._client.submit(_work, _versions(), call, pure=False)] = label
+                if not busy:
+                    return
+                tick()
+                with suppress(TimeoutError):
+                    self._dask.wait(list(busy), TICK_SECONDS, return_when="FIRST_COMPLETED")
+                for future in [future for future in busy if future.done()]:
+                    yield busy.pop(future), self._answer(future)
+                if monotonic() > self._counted + _RECOUNT_SECONDS:
+                    self._count_slots()
+        except (OSError, CancelledError, self._dask.client.ClosedClientError):
+            hint = "If the study writes a file, the same command carries on where it stopped."
+            raise RunError(self._problem("The scheduler was lost.", hint)) from None
+
+    def _answer(self, future: Any) -> Any:
+        try:
+            theirs, answer = future.result()
+        except self._dask.KilledWorker:
+            return Lost()
+        except ImportError as error:
+            theirs = error
+        if theirs != _versions():
+            raise RunError(self._mismatch("A part of the cluster", theirs))
+        return answer
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=0.5)
+
+    def _problem(self, message: str, hint: str) -> Problem:
+        return Problem("E_CLUSTER", self._where, message, hint)
+
+    def _mismatch(self, who: str, theirs: object) -> Problem:
+        has = theirs if isinstance(theirs, str) else "another version of naga, or none"
+        return self._problem(f"{who} has {has}, but this is {_versions()}.", _HINT)
+
+
+def _versions() -> str:
+    """NumPy counts, as its random numbers may change between versions."""
+    return f"naga {engine.__version__} with NumPy {np.__version__}"
+
+
+def _work(versions: str, call: bytes) -> tuple[str, Any]:
+    """Checks the versions with every task, as a worker may join at any time."""
+    if versions != _versions():
+        return _versions(), None
+    function, item = pickle.loads(call)
+    return versions, function(item)

@@ -1,0 +1,59 @@
+"""Making a saved result again, from the metadata of its Parquet file alone."""
+
+import inspect
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import studies
+from engine.problems import InputError, Problem
+from studies.results.outputs import check_outputs
+from studies.results.result import Result
+from studies.results.saved import Saved, read_saved
+from studies.settings import RECORDED, Settings, flag
+
+_FUNCTIONS = {
+    "run": "run",
+    "scenarios": "compare_scenarios",
+    "doe": "design_experiment",
+    "optimize": "optimize",
+    "verify": "verify",
+}
+
+
+def rerun(path: str | Path, **settings: Any) -> Result:
+    """Run the study that wrote a Parquet file again, and warn if its figures differ.
+
+    `settings` say how to run and where to write, such as `workers` and `out`. Those that decide
+    the figures come from the file.
+    """
+    if fixed := [name for name in settings if name in (*RECORDED, "set")]:
+        message = "A rerun takes this from the file."
+        raise InputError(*(Problem("E_SETTING", flag(name), message) for name in fixed))
+    check_outputs(Settings.of(settings).outputs, [Path(path)])
+    saved = read_saved(path)
+    source = saved.provenance
+    function = getattr(studies, _FUNCTIONS.get(source.study, ""), None)
+    if function is None or not _is_only_a_study(saved, function):
+        message = "Its metadata asks for something other than a study."
+        raise InputError(Problem("E_RESULTS_FILE", str(path), message))
+    model = [] if source.study == "verify" else [source.document]
+    result: Result = function(*model, **source.options, **source.settings, **settings)
+    result.problems += _differences(saved, result, str(path))
+    return result
+
+
+def _is_only_a_study(saved: Saved, function: Any) -> bool:
+    """A file may come from anyone, so it gets no say in what is written or connected to."""
+    shared = {setting.name for setting in fields(Settings)}
+    own = set(inspect.signature(function).parameters) - shared - {"model", "settings", "storage"}
+    return set(saved.provenance.options) <= own and set(saved.provenance.settings) <= set(RECORDED)
+
+
+def _differences(saved: Saved, result: Result, where: str) -> list[Problem]:
+    then, now = saved.result | {"problems": []}, result.to_json() | {"problems": []}
+    if then == now:
+        return []
+    versions = ", ".join(f"{name} {version}" for name, version in saved.provenance.versions.items())
+    message = "The results differ from those saved in this file."
+    return [Problem("W_RERUN_DIFFERS", where, message, f"It was made with {versions}.")]
