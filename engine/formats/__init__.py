@@ -1,0 +1,1 @@
+"""Readers of model files and tables. Each only translates into the typed model."""

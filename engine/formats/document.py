@@ -1,0 +1,215 @@
+"""A model as it was written: what paths address, and what every study starts from."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from glob import escape
+from pathlib import Path
+from typing import Any
+
+from engine.formats.base import Format
+from engine.formats.markup import Positions, folded
+from engine.formats.native import NativeFormat
+from engine.formats.validation import validate
+from engine.formats.values import plain
+from engine.model.paths import Data, Route, Tree, fold
+from engine.model.schema import Model
+from engine.problems import InputError, Problem, did_you_mean
+
+Overrides = Mapping[str, Any]
+
+_NOT_SETTINGS = re.compile(
+    r"(scenarios|info|\$schema|\w+_version)(\.|$)|(.*\.)?(name|type|description)$"
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    """The data of a model in one of the formats. Nothing changes it; overrides make copies."""
+
+    name: str
+    data: Data = field(repr=False)
+    path: Path | None = None
+    positions: Callable[[], Positions] = field(default=dict, repr=False, compare=False)
+    findings: Sequence[Problem] = field(default=(), repr=False, compare=False)  # of its reader
+    overridden: frozenset[Route] = field(default=frozenset(), repr=False, compare=False)
+
+    @cached_property
+    def format(self) -> Format:
+        return format_of(self.data)
+
+    @cached_property
+    def scenarios(self) -> dict[str, dict[str, Any]]:
+        """Each scenario's overrides, in the order written."""
+        return self.format.scenarios(self.data)
+
+    def model(self, overrides: Overrides = {}) -> Model:
+        """The checked model. Raises `InputError` with all errors."""
+        document = self.with_overrides(overrides)
+        model, problems = document._checked
+        errors = [problem for problem in problems if problem.severity == "error"]
+        if model is None or errors:
+            raise InputError(*(p for p in document.problems() if p.severity == "error"))
+        return model
+
+    def problems(self, overrides: Overrides = {}) -> list[Problem]:
+        """All errors and warnings, with their places in the file. Scenarios' paths count too."""
+        try:
+            document = self.with_overrides(overrides)
+        except InputError as error:
+            return error.problems + self.problems()
+        found = [*document._checked[1], *document._bad_scenario_paths()]
+        return [*self.findings, *map(document.located, found)]
+
+    def scenario_problems(self) -> list[Problem]:
+        """The problems that scenarios bring into the model. This builds each of them."""
+        known = {(problem.code, problem.where) for problem in self._checked[1]}
+        found = []
+        for name, overrides in self.scenarios.items():
+            try:
+                problems = self.with_overrides(overrides)._checked[1]
+            except InputError:
+                continue  # `problems` reports bad paths
+            found += [
+                self._in_scenario(name, problem)
+                for problem in problems
+                if (problem.code, problem.where) not in known
+            ]
+        return [self.located(problem) for problem in found]
+
+    def with_overrides(self, overrides: Overrides) -> "Document":
+        """A copy with values set by path, in order. A path with `*` sets all that it matches."""
+        if not overrides:
+            return self
+        tree = Tree(self.data, self.format)
+        routes, problems = set(self.overridden), []
+        for pattern, value in overrides.items():
+            try:
+                for path in self.expand(pattern) if "*" in pattern else [pattern]:
+                    route = tree.find(path)[0]
+                    tree.set(route, self.format.tidy(tree.data, route, plain(value, path)))
+                    routes.add(route)
+            except InputError as error:
+                problems += error.problems
+        if problems:
+            raise InputError(*problems)
+        return replace(self, data=tree.data, overridden=frozenset(routes))
+
+    def paths(self) -> dict[str, Any]:
+        """Every settable path with its present value, written or not."""
+        return dict(self._paths)
+
+    def expand(self, pattern: str) -> list[str]:
+        """The paths that a pattern names, in the model's order and spelling."""
+        if "*" not in pattern or pattern in self._paths:
+            return [self._tree.path(self._tree.find(pattern)[0])]
+        glob = "*".join(map(escape, pattern.strip().split("*")))
+        found = [path for path in self._paths if fnmatchcase(path, glob)]
+        found = found or [path for path in self._paths if fnmatchcase(fold(path), fold(glob))]
+        if not found:
+            hint = did_you_mean(pattern, self._paths) or "`naga inspect` lists paths."
+            raise InputError(Problem("E_PATH", pattern, f"No path matches '{pattern}'.", hint))
+        return found
+
+    def value(self, path: str) -> Any:
+        return self._tree.find(path)[1]
+
+    def buffer_paths(self) -> list[str]:
+        """The paths of all buffers' capacities, in the model's order."""
+        return self.format.buffer_paths(self.data)
+
+    def read_points(self, path: str | Path) -> dict[str, dict[str, Any]]:
+        """The overrides in each row of a scenario or design table, by the row's name."""
+        from engine.formats.points import read_points
+
+        return read_points(Path(path), self)
+
+    def located(self, problem: Problem) -> Problem:
+        """A problem at a path, with the file position in front unless an override set it."""
+        if self.path is None:
+            return problem
+        route = self._tree.nearest(problem.where)
+        starts = [route[:length] for length in range(len(route), 0, -1)]
+        if self.overridden.intersection(starts):
+            return problem
+        known = (self._positions.get(folded(start)) for start in starts)
+        place = ":".join(map(str, [self.path, *next(filter(None, known), ())]))
+        return replace(problem, where=f"{place} {problem.where}".rstrip())
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "data": self.data}
+
+    @staticmethod
+    def from_json(saved: Mapping[str, Any]) -> "Document":
+        return document_of(saved["data"], saved["name"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker needs neither the caches nor the file's text.
+        return Document, (self.name, self.data, self.path)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self.data, self.format)
+
+    @cached_property
+    def _positions(self) -> Positions:
+        return self.positions()
+
+    @cached_property
+    def _paths(self) -> dict[str, Any]:
+        return {path: value for path, value in self._tree.leaves() if not _NOT_SETTINGS.match(path)}
+
+    @cached_property
+    def _checked(self) -> tuple[Model | None, list[Problem]]:
+        """The model if there is one, and its problems at their paths as written."""
+        try:
+            translation = self.format.translate(self.data)
+        except InputError as error:
+            return None, error.problems
+        model, problems = validate(translation.data)
+        placed = (replace(p, where=translation.origin(p.where)) for p in problems)
+        return model, [*translation.problems, *placed]
+
+    def _bad_scenario_paths(self) -> list[Problem]:
+        found = []
+        for name, overrides in self.scenarios.items():
+            try:
+                self.with_overrides(overrides)
+            except InputError as error:
+                found += [self._in_scenario(name, problem) for problem in error.problems]
+        return found
+
+    def _in_scenario(self, name: str, problem: Problem) -> Problem:
+        if problem.where in self.scenarios[name]:
+            return replace(problem, where=f"scenarios.{name}.{problem.where}")
+        return replace(
+            problem, where=f"scenarios.{name}", message=f"At {problem.where}: {problem.message}"
+        )
+
+
+def format_of(data: Data) -> Format:
+    """The format that the data is in. Ours has no `links`, and its blocks have no `params`."""
+    blocks = data.get("blocks")
+    records = [data, *(blocks if isinstance(blocks, list) else [])]
+    keys = {fold(key) for record in records[:3] if isinstance(record, dict) for key in record}
+    if "schema_version" in keys or {"links", "params"} <= keys:
+        from engine.formats.nagasim import NagasimFormat
+
+        return NagasimFormat()
+    return NativeFormat()
+
+
+def document_of(
+    data: Any, name: str, path: Path | None = None, positions: Callable[[], Positions] = dict
+) -> Document:
+    """A document from data that nothing is known about yet. `name` serves if it has none."""
+    source = str(path or name)
+    if not isinstance(data, Mapping):
+        message = "This is not a model, which is a set of fields such as `blocks`."
+        hint = "`naga examples` has models to start from."
+        raise InputError(Problem("E_NOT_A_MODEL", source, message, hint))
+    data = plain(data, source)
+    data = format_of(data).tidy(data, (), data)
+    return Document(str(data.get("name") or name), data, path, positions)

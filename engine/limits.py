@@ -1,0 +1,14 @@
+"""The product's limits. Each is far above real use, and past it the refusal is quick."""
+
+MAX_FILE_BYTES = 20_000_000  # also bounds the text in a model once its aliases are expanded
+MAX_UNPACKED_BYTES = 50_000_000  # of a workbook, which is a zip archive
+MAX_NESTING = 50
+MAX_VALUES = 1_000_000  # in a model with its aliases expanded, or cells in a table
+MAX_BLOCKS = 20_000
+
+MAX_EXPRESSION_LENGTH = 500_000  # characters; measured distributions are long
+MAX_EXPRESSION_DEPTH = 100
+
+MAX_POINTS = 100_000  # in one design
+MAX_PARTS = 5_000_000  # in the system at one time
+MAX_EVENTS_AT_ONCE = 5_000_000  # without the clock moving
