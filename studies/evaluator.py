@@ -206,7 +206,7 @@ def _span(point: Point, window: Window) -> tuple[float | None, float]:
         return None, warmup
     if warmup >= float(run_length):
         message = f"The warm-up, {warmup:g}, must be shorter than the run length, {run_length}."
-        raise InputError(Problem("E_WINDOW", point.name, message))
+        raise InputError(Problem("E_WARMUP", point.name, message))
     return float(run_length), warmup
 
 

@@ -9,10 +9,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from engine.formats.document import Document
 from engine.simulator import Simulator
-from studies.models import load
-from studies.window import Window, choose
 
 from engine import __version__
 from engine.problems import InputError, NagaError, Problem
@@ -21,14 +18,15 @@ from studies.evaluation.executors import Executor
 from studies.evaluation.executors.cpus import usable_cpus
 from studies.evaluation.executors.processes import Processes
 from studies.evaluator import Evaluator
+from studies.models import ModelSource, load
 from studies.results import Interrupted, Result
 from studies.results.outputs import check_outputs, write_outputs
 from studies.results.provenance import Provenance
 from studies.results.result import plain
 from studies.samples import Point, Sample
 from studies.settings import RECORDED, Settings
+from studies.window import Window, choose
 
-ModelSource = str | Path | Mapping[str, Any] | Document
 SomeResult = TypeVar("SomeResult", bound=Result)
 
 
@@ -59,8 +57,10 @@ class Study:
         self.settings = Settings.of(settings)
         source = load(model)
         self.document = source.with_overrides(self.settings.set) if self.settings.set else source
-        self.model = self.document.model()
         self.problems = self.document.problems()
+        if errors := [problem for problem in self.problems if problem.severity == "error"]:
+            raise InputError(*errors)
+        self.model = self.document.model()
         self.seed = self.model.simulation.seed if self.settings.seed is None else self.settings.seed
         self.points: Sequence[Point] = ()  # a few variants that an automatic window must suit
         self.interrupted = False
