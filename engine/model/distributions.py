@@ -118,7 +118,8 @@ def _discrete_valid(*pairs: float) -> bool:
 
 def _discrete(rng: "Generator", n: int, *pairs: float) -> "NDArray[Any]":
     steps = np.cumsum(pairs[1::2])
-    return np.take(pairs[::2], np.searchsorted(steps, rng.random(n) * steps[-1], side="right"))
+    chosen = np.searchsorted(steps, rng.random(n) * steps[-1], side="right")
+    return np.asarray(np.take(pairs[::2], chosen))
 
 
 def _bins(numbers: tuple[float, ...]) -> tuple[tuple[float, ...], tuple[float, ...]]:
@@ -135,7 +136,7 @@ def _histogram_valid(*numbers: float) -> bool:
 def _histogram(rng: "Generator", n: int, *numbers: float) -> "NDArray[Any]":
     edges, weights = _bins(numbers)
     steps = np.cumsum((0, *weights))
-    return np.interp(rng.random(n) * steps[-1], steps, edges)
+    return np.asarray(np.interp(rng.random(n) * steps[-1], steps, edges))
 
 
 def _histogram_mean(*numbers: float) -> float:

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from engine.kernel.expressions import draws, operators
 from engine.kernel.expressions.node import LARGEST, Constant, Expr
-from engine.kernel.expressions.operators import ARITHMETIC, COMPARISONS
+from engine.kernel.expressions.operators import ARITHMETIC, COMPARISONS, UNARY
 from engine.kernel.expressions.site import Site
 from engine.kernel.streams import Seeds, Stream
 from engine.model.distributions import DISTRIBUTIONS
@@ -82,6 +82,8 @@ class Builder:
             return operators.Upper(self.site.texts, args[0])
         if function == "-" and len(args) == 1:
             return operators.Arithmetic(self.site, "*", Constant(-1.0), args[0])
+        if function in UNARY:
+            return operators.Unary(self.site, function, args[0])
         if function in ARITHMETIC and len(args) == 2:
             return operators.Arithmetic(self.site, function, args[0], args[1])
         if function in TABLES and isinstance(call.args[0], str):

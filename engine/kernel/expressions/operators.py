@@ -16,6 +16,7 @@ from engine.model.expressions.functions import compute
 _MAX_REMEMBERED: Final = 10_000
 
 ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "min", "max")
+UNARY: Final = ("abs", "floor", "ceil", "int", "sqrt")
 COMPARISONS: Final = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -54,6 +55,27 @@ class Arithmetic(Expr):
         if operation == 3:
             return a / b
         return a // b if operation == 4 else a % b
+
+
+@final
+class Unary(Expr):
+    def __init__(self, site: Site, name: str, inner: Expr) -> None:
+        self.site = site
+        self.name = name
+        self.operation: i64 = UNARY.index(name)
+        self.inner = inner
+
+    def value(self, part: Part) -> float:
+        x = self.inner.value(part)
+        operation = self.operation
+        if is_text(x) or (operation == 4 and x < 0.0):
+            return self.site.call(partial(compute, self.name), [x])
+        if operation == 0:
+            return abs(x)
+        if operation == 4:
+            return math.sqrt(x)
+        rounds_down = operation == 1 or (operation == 3 and x >= 0.0)
+        return float(math.floor(x) if rounds_down else math.ceil(x))
 
 
 @final
