@@ -1,0 +1,61 @@
+"""The pieces that commands draw with: headings, tables and state bars."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from naga_cli.terminal import console, text
+from studies.states import STATES, State
+
+
+def heading(title: str, detail: str = "") -> Text:
+    return Text.assemble(text(title, "bold"), text(f"  {detail}" if detail else "", "dim"))
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[RenderableType]] = ()) -> Table:
+    """A table without rules. A header that starts with `>` aligns its column to the right."""
+    grid = Table(
+        box=None, pad_edge=False, header_style="dim", show_header=any(h.strip(">") for h in headers)
+    )
+    for header in headers:
+        figures = header.startswith(">")
+        grid.add_column(
+            header.removeprefix(">"),
+            justify="right" if figures else "left",
+            no_wrap=figures,
+            overflow="fold",
+        )
+    for row in rows:
+        grid.add_row(*row)
+    return grid
+
+
+def state_shares(means: Mapping[str, float], station: str) -> dict[State, float]:
+    """A station's percentages, from the means of its KPI keys."""
+    return {state: means.get(f"station/{station}/{state.kpi}", 0.0) for state in STATES}
+
+
+def state_bar(shares: Mapping[State, float], width: int) -> Text:
+    """Rounds the edges between states, not their lengths, so that all bars are equally long."""
+    edges = accumulate((share if share > 0 else 0 for share in shares.values()), initial=0.0)
+    cells = [round(edge * width / 100) for edge in edges]
+    return Text.assemble(
+        *(
+            text(state.glyph * (end - start), state.colour)
+            for state, (start, end) in zip(shares, pairwise(cells), strict=True)
+        )
+    )
+
+
+def state_legend(states: Iterable[State] = STATES) -> Text:
+    return Text("  ").join(
+        Text.assemble(text(state.glyph, state.colour), text(f" {state.name}", "dim"))
+        for state in states
+    )
+
+
+def width() -> int:
+    return console().width

@@ -1,0 +1,102 @@
+"""Replicating points as often as `precision` and `require` call for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict
+
+from engine.problems import Problem
+from studies import steady
+from studies.requirements import Requirement, Verdict, parse
+from studies.samples import Point, Sample
+from studies.statistics import ALPHA, estimate
+from studies.study import Study
+
+MAX_FOR_PRECISION = 100_000
+FEWEST_FOR_PRECISION = 10  # fewer often look precise by luck
+FEWEST_FOR_VERDICT = 5
+
+
+class Replicated(TypedDict):
+    """Keywords for a `Result`."""
+
+    samples: list[Sample]
+    verdicts: list[Verdict]
+    problems: list[Problem]
+
+
+def replicate(
+    study: Study,
+    points: Sequence[Point],
+    replications: int,
+    responses: Sequence[str] = (),
+    stage: int = 0,
+) -> Replicated:
+    """Evaluate each point at least `replications` times; after Ctrl-C, return what there is.
+
+    `responses` are the KPI keys that `precision` applies to. Every point must meet every
+    requirement, and one that is still undecided gets more replications than the others.
+    """
+    requirements = parse(study.settings.require, study.keys)
+    problems: list[Problem] = []
+    verdicts: list[Verdict] = []
+    with study.until_interrupted():
+        if study.settings.precision:
+            replications = max(replications, FEWEST_FOR_PRECISION)
+            replications, problems = _refine(study, points, replications, responses, stage)
+        study.evaluator.evaluate(points, replications, stage)
+        verdicts = _decide(study, points, replications, requirements, stage)
+    samples = study.evaluator.finished(points, stage)
+    problems += steady.warning([s for s in samples if steady.grows(s, study.window)])
+    return Replicated(samples=samples, verdicts=verdicts, problems=problems)
+
+
+def _refine(
+    study: Study, points: Sequence[Point], n: int, responses: Sequence[str], stage: int
+) -> tuple[int, list[Problem]]:
+    """Raise `n` for all points alike, so that they stay paired."""
+    precision = study.settings.precision or math.inf
+    while True:
+        samples = study.evaluator.evaluate(points, n, stage)
+        found = [estimate(s.column(key)) for s in samples if not s.failed for key in responses]
+        widths = [e.half_width / abs(e.mean) for e in found if e.mean and e.half_width > 0]
+        widest = max(widths, default=0.0)
+        if widest <= precision:
+            return n, []
+        # A tenth more than the estimate, so that we seldom stop just when a sample looks narrow.
+        needed = 1.1 * n * min(widest / precision, 1e9) ** 2
+        if needed > MAX_FOR_PRECISION:
+            message = (
+                f"The precision is {100 * widest:.2g}%; {100 * precision:g}% would take about "
+                f"{needed:.2g} replications, over the limit of {MAX_FOR_PRECISION:,}."
+            )
+            return n, [Problem("W_PRECISION", "--precision", message, "Lengthen the run.")]
+        n = min(math.ceil(needed), 10 * n)
+
+
+def looks(first: int) -> list[int]:
+    """The sample sizes at which a requirement is judged: doubling, to 16 times and 320 at least."""
+    sizes = [max(first, FEWEST_FOR_VERDICT)]
+    while sizes[-1] < max(16 * sizes[0], 320):
+        sizes.append(2 * sizes[-1])
+    return sizes
+
+
+def _decide(
+    study: Study, points: Sequence[Point], n: int, requirements: list[Requirement], stage: int
+) -> list[Verdict]:
+    """Each look spends an equal share of the error rate, so that looking again never flatters."""
+    sizes = looks(n)
+    pending = checks = [(i, need) for i in range(len(points)) for need in requirements]
+    verdicts: dict[tuple[int, Requirement], Verdict] = {}
+    for size in sizes:
+        if not pending:
+            break
+        samples = study.evaluator.evaluate([points[i] for i, _ in pending], size, stage)
+        for (i, need), sample in zip(pending, samples, strict=True):
+            verdict = need.judge(sample, ALPHA / len(sizes))
+            if steady.may_grow(need.key) and steady.grows(sample, study.window):
+                verdict = replace(verdict, outcome="failed", reason="There is no steady state")
+            verdicts[i, need] = verdict
+        pending = [check for check in pending if verdicts[check].outcome == "undecided"]
+    return [verdicts[check] for check in checks]

@@ -1,0 +1,98 @@
+"""Means and differences with their intervals. A NaN is a replication without that figure."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+ALPHA = 0.05  # intervals are 95% unless a caller asks for another level
+ROUNDING = 1e-10  # relative differences below this come from arithmetic, not from the model
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean of `n` replications with its interval. What is undefined is NaN."""
+
+    mean: float
+    lb: float
+    ub: float
+    se: float
+    n: int
+
+    @property
+    def half_width(self) -> float:
+        return (self.ub - self.lb) / 2
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.lb > 0 or self.ub < 0
+
+    def scaled(self, factor: float) -> "Estimate":
+        lb, ub = sorted((self.lb * factor, self.ub * factor))
+        return Estimate(self.mean * factor, lb, ub, self.se * abs(factor), self.n)
+
+    def to_json(self) -> dict[str, float | None]:
+        return {name: x if math.isfinite(x) else None for name, x in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, float | None]) -> Self:
+        mean, lb, ub, se, n = (
+            math.nan if (x := data[name]) is None else x for name in ("mean", "lb", "ub", "se", "n")
+        )
+        return cls(mean, lb, ub, se, int(n))
+
+
+def t_quantile(df: ArrayLike, alpha: float = ALPHA) -> np.ndarray:
+    """The half-width of a two-sided interval in standard errors; NaN where `df` is not positive."""
+    from scipy.special import stdtrit
+
+    return np.asarray(-stdtrit(np.asarray(df, dtype=float), alpha / 2))
+
+
+def estimates(matrix: ArrayLike, alpha: float = ALPHA) -> list[Estimate]:
+    """One estimate for each column of a matrix with a row per replication."""
+    values = np.asarray(matrix, dtype=float)
+    known = np.isfinite(values)
+    n = known.sum(axis=0)
+    # Measuring from the least value keeps a column of equal figures exact.
+    least = values.min(axis=0, where=known, initial=np.inf)
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+        mean = least + (values - least).sum(axis=0, where=known) / n
+        variance = np.square(values - mean).sum(axis=0, where=known) / np.maximum(n - 1, 0)
+        se = np.sqrt(variance / n)
+        half = t_quantile(n - 1, alpha) * se if len(values) > 1 else se
+        columns = (mean, mean - half, mean + half, se, n)
+    return [Estimate(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def estimate(values: ArrayLike, alpha: float = ALPHA) -> Estimate:
+    return estimates(np.asarray(values, dtype=float).reshape(-1, 1), alpha)[0]
+
+
+def subtract(values: ArrayLike, baseline: ArrayLike) -> np.ndarray:
+    """Differences without rounding error, which could otherwise pass for a steady effect."""
+    a, b = np.asarray(values, dtype=float), np.asarray(baseline, dtype=float)
+    return np.where(np.isclose(a, b, rtol=ROUNDING, atol=0), 0.0, a - b)
+
+
+def paired_difference(values: ArrayLike, baseline: ArrayLike, alpha: float = ALPHA) -> Estimate:
+    """`values` less `baseline` under common random numbers, over the replications both have."""
+    a, b = np.asarray(values), np.asarray(baseline)
+    n = min(len(a), len(b))
+    return estimate(subtract(a[:n], b[:n]), alpha)
+
+
+def welch_difference(values: ArrayLike, baseline: ArrayLike, alpha: float = ALPHA) -> Estimate:
+    """`values` less `baseline` for independent samples, whose variances may differ."""
+    return welch(estimate(values), estimate(baseline), alpha)
+
+
+def welch(a: Estimate, b: Estimate, alpha: float = ALPHA) -> Estimate:
+    mean, se = float(subtract(a.mean, b.mean)), math.hypot(a.se, b.se)
+    half = se
+    if se > 0:
+        df = 1 / sum((side.se / se) ** 4 / (side.n - 1) for side in (a, b))
+        half = float(t_quantile(df, alpha)) * se
+    return Estimate(mean, mean - half, mean + half, se, min(a.n, b.n))

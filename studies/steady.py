@@ -1,0 +1,65 @@
+"""Noticing that a system has no steady state, so that its WIP and waits are no long-run figures."""
+
+import math
+from collections.abc import Sequence
+
+from engine import kpis
+from engine.problems import Problem
+from studies.samples import Sample
+from studies.statistics import estimate
+from studies.window import Window
+from studies.wording import listing, number
+
+CREATED = "system/Total Entities Created"
+KEYS = (kpis.WIP, kpis.WIP_GROWTH, CREATED)  # what `grows` reads
+
+_WAITS = (
+    "Time in Queue",
+    "Queue Length",
+    "Avg WIP",
+    "Avg Throughput Time",
+    "Holding Cost",
+    "Avg Parts",
+)
+_WAITS += ("Avg Time", "Max Time", "P95 Time", "P99 Time", "Std Time", "Avg Content")
+
+
+def may_grow(key: str) -> bool:
+    """Whether a KPI measures queues or waits, unlike throughput and the shares of time."""
+    return any(word in key.rpartition("/")[2] for word in _WAITS)
+
+
+def grows(sample: Sample, window: Window) -> bool:
+    """Whether WIP rises through the window, by more than chance and by enough to matter."""
+    if window.terminating or window.run_length is None or not sample.n or sample.failed:
+        return False
+    wip, created = sample.column(kpis.WIP).mean(), sample.column(CREATED).mean()
+    slopes = sample.column(kpis.WIP_GROWTH)
+    slope = slopes.mean()
+    rise = slope * (window.run_length - window.warmup) / 2  # from the first half to the second
+    # Kept up since time 0, the slope explains all of the WIP in an overloaded system, half of it
+    # in one loaded to exactly 100%, and none in a stable one.
+    explained = slope * (window.run_length + window.warmup) / 2
+    if not (rise >= 1 and explained > 0.3 * wip):
+        return False
+    # Few replications prove nothing by themselves, but chance moves a queue by only about the
+    # square root of the arrivals.
+    beyond_chance = explained > 0.7 * wip and rise > 2.5 * math.sqrt(created)
+    return bool(beyond_chance or estimate(slopes, alpha=0.01).lb > 0)
+
+
+def warning(growing: Sequence[Sample]) -> list[Problem]:
+    """One warning for all the samples that grow, or none."""
+    if not growing:
+        return []
+    fastest = max(sample.column(kpis.WIP_GROWTH).mean() for sample in growing)
+    message = (
+        f"Lead time and WIP have no steady state: WIP grows by {'up to ' * (len(growing) > 1)}"
+        f"{number(fastest, 2)} parts per time unit, so their averages depend on the run length."
+    )
+    hint = (
+        "If parts arrive faster than the line can take them, make the source saturated, lose "
+        "arrivals at a full space, or add capacity. If buffers are still filling, run longer."
+    )
+    where = listing([sample.point.name for sample in growing])
+    return [Problem("W_NO_STEADY_STATE", where, message, hint)]

@@ -1,0 +1,125 @@
+"""The run length and warm-up of a study, chosen to suit the model where they are `auto`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.model.schema import Model
+from engine.problems import InputError, Problem
+from studies.timescales import Timescales, timescales
+from studies.warmup import settling_time
+from studies.wording import number
+
+# What an automatic run measures over, at least.
+CYCLES = 10_000
+FAILURES = 200
+STEPS = 100
+PERIODS = 10
+WARMUPS = 5
+AFFORDABLE_VISITS = 4e6  # of parts to blocks; beyond `CYCLES`, a replication is kept to this
+
+
+@dataclass(frozen=True)
+class Window:
+    run_length: float | None  # includes the warm-up; None: until the model empties
+    warmup: float
+    terminating: bool = False  # a run with an end of its own, of which no steady state is expected
+    notes: tuple[str, ...] = ()  # what was chosen automatically, and why
+    problems: tuple[Problem, ...] = ()
+
+
+def choose(
+    models: Sequence[Model],
+    run_length: float | str | None = None,
+    warmup: float | str | None = None,
+    seed: int = 0,
+) -> Window:
+    """One window for all of `models`. A setting that is None is the first model's."""
+    model = models[0]
+    run_length = model.simulation.run_length if run_length is None else run_length
+    warmup = model.simulation.warmup if warmup is None else warmup
+    length = None if isinstance(run_length, str) else float(run_length)
+    start = None if isinstance(warmup, str) else float(warmup)
+    if length is not None and start is not None and start >= length:
+        message = f"The warm-up ({start:g}) must be shorter than the run length ({length:g})."
+        hint = "The run length includes the warm-up."
+        raise InputError(Problem("E_WARMUP", "warmup", message, hint))
+
+    scales = timescales(model)
+    if run_length == "until_empty" or _terminates(scales, length):
+        if run_length == "auto":
+            _check_empties(model, scales)
+        note = "No warm-up: the run has an end of its own, so its start is part of the result."
+        return Window(length, start or 0.0, True, (note,) if start is None else ())
+
+    notes: list[str] = []
+    if start is None:
+        start = _whole(max(_warmup(each, length, seed) for each in models), scales.period)
+        if length is not None and start > length / 2:
+            start = length / 2 - (length / 2 % scales.period if scales.period else 0)
+        notes.append(f"Warm-up {number(start)} {model.time_unit}, chosen by MSER-5 on pilot runs.")
+    if length is not None:
+        return Window(length, start, notes=tuple(notes))
+    settling = start if warmup == "auto" else 0.0
+    measured = _whole(max(_measured(each, settling) for each in models), scales.period)
+    notes.insert(0, _length_note(start + measured, scales, model.time_unit))
+    return Window(start + measured, start, False, tuple(notes), _rare_failures(scales, measured))
+
+
+def _terminates(scales: Timescales, length: float | None) -> bool:
+    if length is None:
+        return scales.last_arrival < math.inf
+    return length >= scales.last_arrival or length < 2 * max(scales.period, scales.last_change)
+
+
+def _check_empties(model: Model, scales: Timescales) -> None:
+    if scales.period or model.all_failures:
+        message = "The arrivals end but the failures or shifts do not, so no run length suits."
+        hint = "Give --run-length, or simulation.run_length in the model."
+        raise InputError(Problem("E_RUN_LENGTH", "simulation.run_length", message, hint))
+
+
+def _affordable(model: Model, scales: Timescales) -> float:
+    return scales.cycle * max(CYCLES, AFFORDABLE_VISITS / len(model.blocks))
+
+
+def _measured(model: Model, warmup: float = 0.0) -> float:
+    scales = timescales(model)
+    wanted = max(
+        CYCLES * scales.cycle,
+        FAILURES * scales.failure_cycle,
+        STEPS * scales.longest_step,
+        PERIODS * scales.period,
+        WARMUPS * warmup,
+    )
+    return min(wanted, _affordable(model, scales))
+
+
+def _warmup(model: Model, length: float | None, seed: int) -> float:
+    scales = timescales(model)
+    limit = min(length or math.inf, _affordable(model, scales))
+    horizon = min(_measured(model) / 2, limit)
+    return max(settling_time(model, seed, horizon, limit), scales.last_change)
+
+
+def _whole(time: float, period: float) -> float:
+    """Rounded up to whole periods, so that no shift is over-represented, or to two digits."""
+    if not time:
+        return 0.0
+    step = period or 10.0 ** (math.floor(math.log10(time)) - 1)
+    return float(f"{math.ceil(time / step - 1e-9) * step:.12g}")
+
+
+def _length_note(length: float, scales: Timescales, unit: str) -> str:
+    reasons = f"a cycle of {number(scales.cycle, 3)}"
+    if scales.failure_cycle:
+        reasons += f" and failures up to {number(scales.failure_cycle, 3)} apart"
+    return f"Run length {number(length)} {unit}, chosen to suit {reasons}."
+
+
+def _rare_failures(scales: Timescales, measured: float) -> tuple[Problem, ...]:
+    if measured >= 5 * scales.failure_cycle:
+        return ()
+    message = "A replication sees fewer than five of the rarest failures, so intervals may mislead."
+    hint = f"Give --run-length {20 * scales.failure_cycle:.0f} or more."
+    return (Problem("W_RARE_FAILURES", "run_length", message, hint),)

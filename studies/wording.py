@@ -1,0 +1,41 @@
+"""Figures as people read them, with no more digits than their uncertainty supports."""
+
+import math
+from collections.abc import Sequence
+
+from studies.statistics import Estimate
+
+UNDEFINED = "–"
+
+
+def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
+    """`digits` significant digits, or all those before the point; no trailing zeros."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    sign = "+" if signed and value else ""
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:{sign},.0f}"
+    return f"{value + 0.0:{sign}.{digits}g}"
+
+
+def plus_minus(estimate: Estimate, *, signed: bool = False) -> str:
+    """Such as `0.8123 ± 0.0041`: two digits of the half-width, and the mean to match."""
+    mean, half = estimate.mean, estimate.half_width
+    if not half > 1e-9 * max(abs(mean), 1e-3):
+        return number(mean, signed=signed)
+    decimals = max(0, 1 - math.floor(math.log10(half)))
+    if decimals > 8 or abs(mean) >= 1e15:
+        return f"{number(mean, signed=signed)} ± {number(half, 2)}"
+    return f"{mean:{'+' if signed else ''},.{decimals}f} ± {half:,.{decimals}f}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listing(names: Sequence[str], limit: int = 5) -> str:
+    """Such as `a, b and c`, or `a, b and 7 more`."""
+    shown = (
+        [*names] if len(names) <= limit else [*names[: limit - 1], f"{len(names) - limit + 1} more"]
+    )
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
