@@ -1,0 +1,352 @@
+"""The fields of each type of block."""
+
+from typing import Any
+
+from engine.formats.nagasim.durations import duration
+from engine.formats.nagasim.fields import (
+    LENGTH_UNIT,
+    NAMED,
+    as_expression,
+    as_list,
+    as_mapping,
+    as_number,
+    as_text,
+    choice,
+    converted,
+    flag,
+    formula,
+    ignored,
+    length_in,
+    mapping,
+    number,
+    part_type,
+    record,
+    records,
+    refused,
+    speed_in,
+    speed_unit,
+    text,
+    time_in,
+    time_unit,
+    verbatim,
+    whole,
+)
+from engine.formats.nagasim.reading import Entry, Field, Layout, Unreadable, unsupported
+from engine.model.blocks import SETUP_NAMES
+from engine.model.expressions import constant
+from engine.problems import InputError
+
+UNNAMED = "(unnamed)"  # a signal needs no name here
+
+
+def _finish_create(entry: Entry) -> None:
+    ours = entry.ours
+    if entry.values.get("arrival_mode") == "Schedule":
+        ours.pop("interarrival", None)
+        if "schedule" not in ours:
+            entry.report("schedule_name", _missing("Mode 'Schedule' needs a 'schedule_name'."))
+        return
+    ours.pop("schedule", None)
+    if isinstance(ours.get("interarrival"), list):
+        ours["times"] = ours.pop("interarrival")
+        entry.trace("times", "dist_params.schedule")
+
+
+def _missing(message: str) -> Unreadable:
+    return Unreadable(message, code="E_MISSING")
+
+
+CREATE = Layout(
+    {
+        **duration("interarrival", default=1.0),
+        "e_type": part_type("DEFAULT").to("part_type"),
+        "entities_per_arrival": whole(1).to("parts_per_arrival"),
+        "max_arrivals": whole(),
+        "start_time": number(scale=time_in("start_time_unit")),
+        "start_time_unit": time_unit(),
+        "arrival_mode": choice(["Interarrival", "Schedule"]).aside,
+        "schedule_name": text().to("schedule"),
+        "sequence": text(),
+        "population": refused(""),
+    },
+    _finish_create,
+)
+
+WHEN_BLOCKED = choice(["leaves", "stays"], code="E_WORKER_WHEN_BLOCKED")
+QUEUE = {
+    "resource_name": text().to("resource"),
+    "quantity": whole(1),
+    "priority": whole(),
+    "queue_capacity": whole(),
+    "balk_if": formula(context=("queue_length",)),
+    "renege_after": formula(scale=time_in("renege_time_unit")),
+    "renege_time_unit": time_unit(),
+    "hold_until_space": flag(),
+    "space_of": text(),
+    "worker_fleet": text(),
+    "worker_skill": text(),
+    "node": text(),
+}
+WORK = {
+    **QUEUE,
+    "action": choice(["Seize Delay Release", "Seize Delay", "Delay Release", "Delay"]),
+    "setup": formula(scale=time_in("setup_unit"), context=SETUP_NAMES),
+    "setup_unit": time_unit(),
+    "setup_cost": formula(context=SETUP_NAMES),
+    "setup_key": formula(),
+    "initial_key": verbatim(""),
+    "preempt": flag(),
+    "on_preempt": choice(["resume", "restart"]),
+    "resample": flag().aside,
+    "worker_when_blocked": WHEN_BLOCKED,
+    **ignored("setup_cost_category"),
+}
+
+
+def _finish_queue(entry: Entry) -> None:
+    if entry.raw("resource_name") or entry.ours.get("action") == "Delay":
+        return
+    if not entry.raw("worker_fleet"):
+        entry.report("resource_name", _missing("'resource_name' or 'worker_fleet' is required."))
+        return
+    if "action" in entry.layout.fields:
+        entry.ours["machines"] = 0
+    for key in ("balk_if", "renege_after"):
+        if key in entry.values:
+            entry.report(key, unsupported(f"'{key}' at a station that has only a worker"))
+
+
+def _finish_work(entry: Entry) -> None:
+    _finish_queue(entry)
+    if entry.values.get("resample") and entry.ours.get("on_preempt") == "restart":
+        entry.ours["on_preempt"] = "resample"
+
+
+_CYCLE_TIME = time_in("time_unit")
+SEGMENT = Layout(
+    {
+        "kind": choice(["move", "pick", "place", "tool_change", "dwell", "process"]).needed,
+        "time": formula(scale=lambda entry: _CYCLE_TIME(entry.parent or entry)),
+        "distance_m": number(),
+        "payload_kg": number(),
+        **ignored("name", "description"),
+    }
+)
+CYCLE = {
+    "time_unit": time_unit("seconds"),
+    "hrc": choice({"none": False, "collaborative": True}, refused=["separation"]).to(
+        "collaborative"
+    ),
+    "zone": refused(),
+}
+TENDING = Layout(
+    {
+        **CYCLE,
+        "pick": records(SEGMENT),
+        "place": records(SEGMENT),
+        "cobot": choice(["leave", "stay"]),
+    }
+)
+
+ASSIGNMENT = Layout({"target": text().needed, "expr": formula("0").needed})
+
+
+def _assignments(value: Any, entry: Entry, key: str) -> list[dict[str, float | str]]:
+    steps = []
+    for index, item in enumerate(as_list(value)):
+        step = entry.child(ASSIGNMENT, item, f"{key}.{index}", f"set.{index}").ours
+        if step.get("target", "").startswith("entity.agent"):
+            entry.report(f"{key}.{index}.target", unsupported("'entity.agent'"))
+        elif step.get("target") and "expr" in step:
+            steps.append({step["target"]: step["expr"]})
+            entry.trace(f"set.{len(steps) - 1}.{step['target']}", f"{key}.{index}.expr")
+    return steps
+
+
+CONDITIONS = Field(
+    [], lambda value, entry, key: [as_expression(item, entry) for item in as_list(value)], None
+)
+DECIDE = Layout(  # its branches are made with the links
+    {
+        "mode": choice(["Chance", "Condition"], refused=["Policy"]).aside,
+        "probs": converted([], lambda value: [as_number(p) for p in as_list(value)]).aside,
+        "conditions": CONDITIONS,
+        **ignored("policy", "observation", "fallback", "queue_exprs"),  # only for mode Policy
+    }
+)
+
+
+def _finish_hold(entry: Entry) -> None:
+    mode = entry.values.get("mode")
+    if mode == "Signal":
+        entry.ours["signal"] = entry.values.get("signal_name", UNNAMED)
+        entry.trace("signal", "signal_name")
+    elif mode == "Condition":
+        conditions = entry.values.get("conditions", [1.0])
+        entry.ours["until"] = " and ".join(f"({condition})" for condition in conditions)
+        entry.trace("until", "conditions")
+
+
+HOLD = Layout(
+    {
+        "mode": choice(["Signal", "Condition", "Infinite"]).aside,
+        "signal_name": text().aside,
+        "conditions": CONDITIONS,
+        "scan_interval": number(1.0, time_in("scan_interval_unit")),
+        "scan_interval_unit": time_unit(),
+    },
+    _finish_hold,
+)
+
+
+def _finish_route(entry: Entry) -> None:
+    if entry.values.get("travel") != "network":
+        return
+    entry.ours.pop("duration", None)
+    try:
+        speed = as_number(constant(entry.values.get("speed", 1.0), {}))
+    except (InputError, Unreadable):
+        entry.report("speed", unsupported("A 'speed' that is not a constant"))
+    else:
+        entry.ours["speed"] = speed * speed_in("speed_unit")(entry)
+
+
+ROUTE = Layout(
+    {
+        **duration(context=("from_station", "to_station")),
+        "travel": choice(["time", "network"]).aside,
+        "speed": formula().aside,
+        "speed_unit": speed_unit(),
+    },
+    _finish_route,
+)
+
+CONVEYOR = Layout(
+    {
+        "speed": number(1.0, speed_in("speed_unit")).needed,
+        "speed_unit": speed_unit(),
+        "spacing": number(1.0, length_in("spacing_unit")).needed,
+        "spacing_unit": LENGTH_UNIT,
+        "length": number(scale=length_in("length_unit")),
+        "length_unit": LENGTH_UNIT,
+        "from_node": text(),
+        "to_node": text(),
+        "accumulating": flag(True),
+        "exit_resource": text(),
+        **dict.fromkeys(("stops", "diverts", "merges"), refused([])),
+    }
+)
+
+MEMBER_TIME = {"member_time": refused(""), "member_time_unit": time_unit()}
+BATCH = Layout(
+    {
+        "batch_size": whole(2).to("size"),
+        "batched_entity_type": part_type("BATCH").to("part_type"),
+        "max_wait": formula(scale=time_in("max_wait_time_unit")),
+        "max_wait_time_unit": time_unit(),
+        "carrier_type": refused(""),
+        "carrier_capacity": refused(""),
+        **MEMBER_TIME,
+    }
+)
+
+
+def _stores(value: Any) -> dict[str, Any]:
+    return {name.upper(): store for name, store in as_mapping(value).items()}
+
+
+MATCH = Layout(
+    {
+        "number_to_match": whole(2).to("size"),
+        "batch_option": flag().to("batch"),
+        "batched_entity_type": part_type("BATCH").to("part_type"),
+        "match_on": text(),
+        "type_store_map": converted({}, _stores).to("stores"),
+    }
+)
+
+
+def _only(supported: str) -> Field:
+    """A word of which every other value names a feature that we lack."""
+
+    def read(value: Any, entry: Entry, key: str) -> None:
+        if as_text(value).lower() != supported.lower():
+            raise unsupported(f"The {key} '{value}'")
+
+    return Field(supported, read, None)
+
+
+SEPARATE = Layout(
+    {
+        "mode": _only("Retain original entity values"),
+        "carrier": _only("dispose"),
+        "release_order": choice(["fifo", "lifo"]).to("order"),
+        "attrs": refused([]),
+        **MEMBER_TIME,
+    }
+)
+
+PARAMS = {
+    "CREATE": CREATE,
+    "PROCESS": Layout({**WORK, **duration()}, _finish_work),
+    "MOTION": Layout(
+        {**WORK, **CYCLE, "profile": text(), "segments": records(SEGMENT).needed}, _finish_work
+    ),
+    "SEIZE": Layout({**QUEUE, **duration()}, _finish_queue),
+    "DELAY": Layout(duration()),
+    "RELEASE": Layout(
+        {
+            "resource_name": text().needed.to("resource"),
+            "worker_when_blocked": WHEN_BLOCKED,
+            **duration(),
+        }
+    ),
+    "BUFFER": Layout({"capacity": whole(1).needed, "level": text().aside}),
+    "DISPOSE": Layout({**duration(), "scrap": flag(), "remove_agent": refused(False)}),
+    "ASSIGN": Layout(
+        {"assignments": Field([], _assignments, "set", layout=ASSIGNMENT)},
+        lambda entry: entry.ours.setdefault("set", []),
+    ),
+    "RECORD": Layout(
+        {
+            "stat_name": text().to("statistic"),
+            "kind": choice(["count", "tally", "time_between", "time_persistent", "cost"]),
+            "expr": formula("1").to("value"),
+            **ignored("category"),
+        }
+    ),
+    "DECIDE": DECIDE,
+    "LOGIC": Layout({"logic_class": _only("SampleLogic")}),
+    "STATION": Layout({"station": text().to("alias"), "node": text(), "tending": record(TENDING)}),
+    "ROUTE": ROUTE,
+    "TRANSPORT": Layout(
+        {
+            "fleet": text().needed,
+            "destination": text(),
+            "priority": whole(),
+            "keep_vehicle": refused(False),
+        }
+    ),
+    "CONVEYOR": CONVEYOR,
+    "BATCH": BATCH,
+    "MATCH": MATCH,
+    "SEPARATE": SEPARATE,
+    "DUPLICATE": Layout({"number_of_duplicates": whole(2).to("copies")}),
+    "HOLD": HOLD,
+    "SIGNAL": Layout({"signal_name": text(UNNAMED).to("signal"), **duration()}),
+    # These three are gone once the submodels are expanded.
+    "SUBMODEL": Layout({"definition": text().needed, "arguments": mapping(), **ignored("preset")}),
+    "SUB_ENTRY": Layout({"port": text("in")}),
+    "SUB_EXIT": Layout({"port": text("out")}),
+}
+
+BLOCK = Layout(
+    {
+        **NAMED,
+        "type": choice(list(PARAMS), refused=("TRANSFER", "CHARGE", "SEND")).needed,
+        "params": verbatim({}).aside,
+        "locals": refused(),
+        **ignored("position", "layout_position", "layout_rotation"),
+        **ignored("label_offset", "counter_offsets"),
+    }
+)

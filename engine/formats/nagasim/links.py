@@ -1,0 +1,129 @@
+"""Turns the file's list of links, whose order numbers a block's outputs, into named outputs."""
+
+from typing import NamedTuple
+
+from engine.formats.nagasim.instances import Budget
+from engine.formats.nagasim.reading import Entry, Reading, Unreadable
+from engine.model.paths import Data
+
+# Our fields for a block's outputs, in order; other types have only `next`.
+OUTPUTS = {
+    "DISPOSE": (),
+    "SEIZE": ("next", "leave_to"),
+    "PROCESS": ("next", "leave_to"),
+    "MOTION": ("next", "leave_to"),
+}
+
+
+class Wire(NamedTuple):
+    source: str
+    target: str | None  # None: reported as unknown
+    delay: float | str | None
+    where: str
+
+
+def join(
+    wires: list[Wire], junctions: set[str], budget: Budget, reading: Reading
+) -> dict[str, list[Wire]]:
+    """Each block's outputs, in order, led through the junctions at submodel ports."""
+    leaving: dict[str, list[Wire]] = {}
+    for wire in wires:
+        leaving.setdefault(wire.source, []).append(wire)
+    outputs: dict[str, list[Wire]] = {}
+    for source, own in leaving.items():
+        if source in junctions:
+            continue
+        found = outputs[source] = []
+        open_port = None
+        pending = [(wire, 0) for wire in reversed(own)]
+        while pending:
+            wire, hops = pending.pop()
+            budget.spend(1 + len(str(wire.delay)) // 100, wire.where)
+            if wire.target is None or wire.target not in junctions:
+                found.append(wire)
+                if open_port:  # it would take the open port's number
+                    reading.report(open_port.where, _dead_end(f"The port '{open_port.target}'"))
+            elif hops > len(junctions):
+                message = "The link leads round a loop of ports with no block in it."
+                reading.report(wire.where, Unreadable(message, code="E_SUBMODEL_PORT"))
+                found.append(wire._replace(target=None))
+                break
+            elif wire.target in leaving:
+                pending += [
+                    (_extended(wire, on), hops + 1) for on in reversed(leaving[wire.target])
+                ]
+            else:
+                open_port = wire
+    return outputs
+
+
+def _extended(wire: Wire, onward: Wire) -> Wire:
+    delay = onward.delay if wire.delay is None else wire.delay
+    if wire.delay is not None and onward.delay is not None:
+        delay = f"({wire.delay}) + ({onward.delay})"
+    where = wire.where if onward.delay is None else onward.where
+    return Wire(wire.source, onward.target, delay, where)
+
+
+def _dead_end(what: str) -> Unreadable:
+    return Unreadable(f"{what} leads nowhere.", "Add a link from it.", "E_DEAD_END")
+
+
+def connect(block: Entry, name: str, kind: str, wires: list[Wire]) -> None:
+    """Give a translated block its outputs."""
+    if not wires and kind != "DISPOSE":
+        block.reading.report(_place(block), _dead_end(f"The block '{name}'"))
+    elif kind == "DECIDE":
+        _branch(block, name, wires)
+        return
+    if kind in ("DECIDE", "LOGIC"):
+        _first_of(block, name, wires)
+        return
+    fields = OUTPUTS.get(kind, ("next",))
+    for wire in wires[len(fields) :]:
+        message = f"A {kind} has {len(fields)} output(s), and this is one more from '{name}'."
+        hint = "Only a DECIDE branches."
+        block.reading.report(wire.where, Unreadable(message, hint, "E_TOO_MANY_LINKS"))
+    for field, wire in zip(fields, wires, strict=False):
+        block.ours[field] = _output(block, field, wire)
+
+
+def _branch(block: Entry, name: str, wires: list[Wire]) -> None:
+    by_chance = block.values.get("mode") != "Condition"
+    key, ours = ("probs", "chance") if by_chance else ("conditions", "when")
+    tests = block.values.get(key, [])
+    if not tests:
+        _first_of(block, name, wires)
+        if len(wires) == 1 or block.raw(key):
+            return
+    needs_else = by_chance and sum(tests) < 1 - 1e-9
+    if not len(tests) + needs_else <= len(wires) <= len(tests) + 1:
+        message = f"'{name}' has {len(tests)} {key} but {len(wires)} links."
+        hint = "It needs one link for each, then one for all other parts."
+        block.report(key, Unreadable(message, hint, "E_DECIDE_LINKS"))
+        _first_of(block, name, wires)
+        return
+    block.trace("branches", key)
+    block.ours["branches"] = []
+    for index, (test, wire) in enumerate(zip(tests, wires, strict=False)):
+        block.ours["branches"].append({**_output(block, f"branches.{index}", wire), ours: test})
+        block.trace(f"branches.{index}.{ours}", f"{key}.{index}")
+    if len(wires) > len(tests):
+        block.ours["next"] = _output(block, "next", wires[-1])
+    elif not by_chance:
+        block.ours["exhaustive"] = True
+
+
+def _first_of(block: Entry, name: str, wires: list[Wire]) -> None:
+    """Make the block one that always takes its first link."""
+    outputs = [_output(block, f"outputs.{index}", wire) for index, wire in enumerate(wires)]
+    block.ours.update(type="LOGIC", outputs=outputs or [{}])
+
+
+def _output(block: Entry, field: str, wire: Wire) -> Data:
+    block.reading.origins[f"{block.target}.{field}"] = wire.where
+    return {"to": wire.target, "delay": wire.delay}
+
+
+def _place(block: Entry) -> str:
+    return block.written.where.removesuffix(".params")
