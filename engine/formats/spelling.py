@@ -3,6 +3,7 @@
 import re
 
 from engine.formats.markup import scalar
+from engine.model.distributions import DISTRIBUTIONS
 
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,200 is 1.2 or 1200
 _WITH_MARK = {
@@ -12,6 +13,7 @@ _WITH_MARK = {
     for mark, other in (".,", ",.")
 }
 _QUOTED = r"""("[^"]*"|'[^']*')"""
+_CALL = re.compile(rf"{_QUOTED}|\b\w+(?= ?\()")
 _DECIMAL_COMMA = re.compile(rf"{_QUOTED}|(?<![\w.])(?<!\d,)(\d+),(\d+)(?![\d.]|,\d)")
 
 
@@ -48,7 +50,11 @@ def expression(text: str) -> str:
     text = text.strip()
     if ";" in text:
         text = re.sub(rf"{_QUOTED}|;", lambda found: found[1] or ",", with_points(text))
-    return text
+    return _CALL.sub(_upper_if_random, text)
+
+
+def _upper_if_random(call: re.Match[str]) -> str:
+    return call[0].upper() if call[0].upper() in DISTRIBUTIONS else call[0]
 
 
 def with_points(text: str) -> str:

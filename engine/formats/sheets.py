@@ -1,0 +1,129 @@
+"""The cells of a CSV file or a workbook, before anything is known about their meaning."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine.formats.files import read_bytes, read_text
+from engine.limits import MAX_UNPACKED_BYTES, MAX_VALUES
+from engine.problems import InputError, Problem
+
+Row = tuple[int, list[Any]]  # its number, from 1, and its cells; an empty one is ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One way to read a file: a sheet of a workbook, or a text split at one delimiter."""
+
+    rows: Iterator[Row]  # without the empty ones
+    title: str = ""
+    delimiter: str = ""
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A cell whose value is not to be had. It is an error only if its column is used."""
+
+    reason: str
+    hint: str
+
+
+def sheets(path: Path) -> list[Sheet]:
+    """The candidates, the likeliest first."""
+    ending = path.suffix.lower()
+    if ending in (".xlsx", ".xlsm"):
+        return _workbook(path)
+    if ending in (".xls", ".ods"):
+        message = f"Workbooks that end in {ending} are not read."
+        raise InputError(Problem("E_FILE", str(path), message, "Save it as .xlsx or .csv."))
+    text = read_text(path)
+    return [
+        Sheet(_filled(_split(text, delimiter, path), path), delimiter=delimiter)
+        for delimiter in ";\t,|"
+        if delimiter in text or delimiter == ";"
+    ]
+
+
+def _filled(rows: Iterable[Row], path: Path) -> Iterator[Row]:
+    count = 0
+    for number, cells in rows:
+        count += len(cells) or 1
+        if count > MAX_VALUES:
+            raise InputError(Problem("E_LIMIT", str(path), f"There are over {MAX_VALUES:,} cells."))
+        cells = [" ".join(cell.split()) if isinstance(cell, str) else cell for cell in cells]
+        while cells and cells[-1] == "":
+            cells.pop()
+        if cells:
+            yield number, cells
+
+
+def _split(text: str, delimiter: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, _rejoined(cells, delimiter)
+    except csv.Error as error:
+        where = f"{path}:{reader.line_num}"
+        raise InputError(Problem("E_SYNTAX", where, f"This is not valid CSV: {error}.")) from None
+
+
+def _rejoined(cells: list[str], delimiter: str) -> list[str]:
+    """Cells with an unquoted `TRIA(1,2,3)` in one piece again."""
+    joined: list[str] = []
+    start = depth = 0
+    for end, cell in enumerate(cells, 1):
+        depth += cell.count("(") - cell.count(")")
+        if depth <= 0:
+            joined.append(f"{delimiter} ".join(cells[start:end]))
+            start, depth = end, 0
+    return joined + cells[start:]
+
+
+def _workbook(path: Path) -> list[Sheet]:
+    content = io.BytesIO(read_bytes(path))
+    try:
+        with zipfile.ZipFile(content) as archive, warnings.catch_warnings(action="ignore"):
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+                message = f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB."
+                raise InputError(Problem("E_LIMIT", str(path), message))
+            return _worksheets(content, path)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever a damaged part raises
+        message = f"This is not a readable .xlsx workbook: {error}."
+        hint = "Save it again from the spreadsheet program, without a password."
+        raise InputError(Problem("E_FILE", str(path), message, hint)) from None
+
+
+def _worksheets(content: io.BytesIO, path: Path) -> list[Sheet]:
+    from openpyxl import load_workbook
+
+    # One reading gives the formulas, the other the results that were saved with them.
+    written, results = (load_workbook(content, True, data_only=flag) for flag in (False, True))
+    shown = [sheet for sheet in written.worksheets if sheet.sheet_state == "visible"]
+    shown.sort(key=lambda sheet: sheet is not written.active)
+    return [
+        Sheet(iter(list(_filled(_cells(sheet, results[sheet.title]), path))), sheet.title)
+        for sheet in shown
+    ]
+
+
+def _cells(written: Any, results: Any) -> Iterator[Row]:
+    written.reset_dimensions()  # many programs save wrong ones
+    results.reset_dimensions()
+    for number, rows in enumerate(zip(written.rows, results.rows, strict=True), 1):
+        yield number, [_cell(*pair) for pair in zip(*rows, strict=True)]
+
+
+def _cell(written: Any, result: Any) -> Any:
+    if result.data_type == "e":
+        return Unreadable(f"The cell shows the error {result.value}.", "Mend its formula.")
+    if result.value is None and written.data_type == "f" and result.data_type != "str":
+        hint = "Open the workbook in a spreadsheet program and save it, or type the value."
+        return Unreadable("The cell has a formula whose result was not saved.", hint)
+    return "" if result.value is None else result.value

@@ -1,0 +1,187 @@
+"""Tables as people save them: the headings found, and every cell read as it was meant."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from engine.formats.markup import scalar
+from engine.formats.sheets import Row, Sheet, Unreadable, sheets
+from engine.formats.spelling import decimal_mark, expression, is_ambiguous, number, with_points
+from engine.formats.units import split_heading, unit_named
+from engine.model.expressions import ExpressionError, parse
+from engine.problems import InputError, Problem
+
+_TITLE_ROWS = 50  # at most, above the headings
+_NOTHING = ("", "-", "--", "–", "—", "n/a", "na", "n.a.", "none", "null")
+_CLOCK = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:[.,]\d{1,9})?)")
+_WITH_UNIT = re.compile(r"(.*[\d)]) ?([^\d\s()]+)")
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    heading: str
+    name: str  # the heading without its remark
+    remark: str  # what stands in brackets, or a unit at the end
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    header: int  # the number of the row with the headings
+    columns: list[Column]
+    rows: list[Row]
+    delimiter: str
+    warnings: list[Problem]
+
+    def text(self, row: Row, column: Column) -> str:
+        """A cell that holds a name."""
+        return str(self._cell(row, column))
+
+    def value(self, row: Row, column: Column) -> tuple[Any, str | None]:
+        """A cell's number, expression or word (None if it is empty), and its own unit of time."""
+        cell = self._cell(row, column)
+        if isinstance(cell, time):
+            cell = cell.isoformat()
+        if isinstance(cell, timedelta):
+            return cell.total_seconds(), "seconds"
+        if isinstance(cell, date):
+            hint = "A spreadsheet may take 1.5 for the first of May. Format the cell as a number."
+            raise self.error(row, column, f"The cell holds the date {cell:%Y-%m-%d}.", hint)
+        if not isinstance(cell, str):
+            return cell, None
+        if clock := _CLOCK.fullmatch(cell.replace(",", ".")):
+            return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3]), "seconds"
+        if (timed := _WITH_UNIT.fullmatch(cell)) and (unit := unit_named(timed[2])):
+            if timed[1].endswith(")") or not re.search("[a-zA-Z]", timed[1]):
+                return self._read(timed[1], row, column), unit
+        return None if cell.casefold() in _NOTHING else self._read(cell, row, column), None
+
+    def where(self, line: int, column: Column) -> str:
+        return f"{self.path}:{line}:{column.index + 1}"
+
+    def error(self, row: Row, column: Column, message: str, hint: str = "") -> InputError:
+        where = f"{self.where(row[0], column)} {column.heading}"
+        return InputError(Problem("E_CELL", where, message, hint))
+
+    def unused(self, column: Column) -> Problem:
+        message = f"The column '{column.heading}' is not used."
+        return Problem("W_COLUMN_UNUSED", self.where(self.header, column), message)
+
+    def _cell(self, row: Row, column: Column) -> Any:
+        cell = row[1][column.index] if column.index < len(row[1]) else ""
+        if isinstance(cell, Unreadable):
+            raise self.error(row, column, cell.reason, cell.hint)
+        return cell
+
+    @cached_property
+    def _mark(self) -> str:
+        """The decimal mark that the table's numbers show, or else its delimiter; "" in doubt."""
+        texts = (cell for _, cells in self.rows for cell in cells if isinstance(cell, str))
+        marks = set(map(decimal_mark, texts)) - {""}
+        if not marks:
+            return "," if self.delimiter == ";" else "."
+        return marks.pop() if len(marks) == 1 else ""
+
+    def _read(self, text: str, row: Row, column: Column) -> Any:
+        if (value := number(text, self._mark)) is not None:
+            return value
+        if is_ambiguous(text):
+            whole = re.sub("[.,]", "", text)
+            message = f"'{text}' may be {float(text.replace(',', '.'))} or {whole}."
+            hint = f"Write {whole} without a separator, or {text}0 for the fraction."
+            raise self.error(row, column, message, hint)
+        if re.fullmatch(r"\d+:\d\d", text):
+            message = f"'{text}' may be hours and minutes, or minutes and seconds."
+            raise self.error(row, column, message, "Write h:mm:ss, or a number.")
+        text = expression(text)
+        if self._mark == "." or with_points(text) == text:
+            return scalar(text)
+        readings = list(filter(_parses, [text, with_points(text)]))
+        if len(readings) == 2:
+            message = f"'{text}' may have decimal commas, or commas between its arguments."
+            hint = "Put semicolons between the arguments."
+            raise self.error(row, column, message, hint)
+        return readings[0] if readings else text
+
+
+def read_table(path: Path, knows: Callable[[str], bool]) -> Table:
+    """The table in a CSV or XLSX file. Its header is the row with most headings that are known."""
+    found = [_header(sheet, knows) for sheet in sheets(path)]
+    best = max((candidate[0] for candidate in found), default=(0, 0))
+    if not best[1]:
+        raise InputError(Problem("E_TABLE", str(path), "The table is empty."))
+    (_, sheet, top), *rivals = [candidate for candidate in found if candidate[0][0] == best[0]]
+    if sheet.delimiter:
+        _, sheet, top = next(candidate for candidate in found if candidate[0] == best)
+    (line, cells), *rows = [*top, *sheet.rows]
+    headings = list(map(str, cells))
+    rows = [row for row in rows if row[1] != cells and not _is_comment(row)]
+    if rows and _is_units(rows[0]):
+        for index, unit in enumerate(rows.pop(0)[1][: len(headings)]):
+            headings[index] += f" ({unit.strip('()[]')})" if unit else ""
+    if not rows:
+        raise InputError(Problem("E_TABLE", f"{path}:{line}", "No row follows the headings."))
+    columns = [Column(at, text, *split_heading(text)) for at, text in enumerate(headings) if text]
+    table = Table(path, line, columns, rows, sheet.delimiter, [])
+    table.warnings.extend(_headless(table))
+    if sheet.title and rivals:
+        message = f"Sheet '{sheet.title}' is read, and sheet '{rivals[0][1].title}' is not."
+        hint = "Of sheets with the same headings, the one that was open on saving is read."
+        table.warnings.append(Problem("W_SHEET_UNUSED", str(path), message, hint))
+    return table
+
+
+def _header(sheet: Sheet, knows: Callable[[str], bool]) -> tuple[tuple[int, int], Sheet, list[Row]]:
+    """The score of the likeliest header, and the first rows from it on."""
+    top = list(islice(sheet.rows, _TITLE_ROWS))
+    known = [sum(knows(split_heading(str(cell))[0]) for cell in cells) for _, cells in top]
+    if not top:
+        return (0, 0), sheet, []
+    if any(known):
+        at = known.index(max(known))
+    else:
+        at = next((at for at, (_, cells) in enumerate(top) if len(cells) > 1), 0)
+    return (known[at], len(top[at][1])), sheet, top[at:]
+
+
+def _is_comment(row: Row) -> bool:
+    return str(row[1][0]).startswith("# ")
+
+
+def _is_units(row: Row) -> bool:
+    """Whether a row under the headings holds their units, as in `, s, h, h, pcs`."""
+    cells = row[1]
+    words = all(isinstance(cell, str) and not re.search(r"\d", cell) for cell in cells)
+    return (
+        words and any(map(unit_named, cells[1:])) and cells[0].strip("-[]") in ("", "unit", "Unit")
+    )
+
+
+def _headless(table: Table) -> Iterator[Problem]:
+    """Cells under no heading. Past the last one, they mean that a row was split wrongly."""
+    seen = {column.index for column in table.columns}
+    for line, cells in table.rows:
+        for index, cell in enumerate(cells):
+            if index in seen or cell == "":
+                continue
+            where = f"{table.path}:{line}:{index + 1}"
+            if table.delimiter and index > table.columns[-1].index:
+                message = "The row has more cells than there are headings."
+                hint = f"Put quotes around a value that holds '{table.delimiter}'."
+                raise InputError(Problem("E_TABLE", where, message, hint))
+            seen.add(index)
+            yield Problem("W_COLUMN_UNUSED", where, "This column has no heading, and is not used.")
+
+
+def _parses(text: str) -> bool:
+    try:
+        parse(text)
+    except ExpressionError:
+        return False
+    return True
