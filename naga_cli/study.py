@@ -11,11 +11,12 @@ from engine.kernel import is_compiled
 from engine.problems import InputError, Problem
 from naga_cli.options import Shared
 from naga_cli.progress import progress
-from naga_cli.render import table
+from naga_cli.render import heading, table
 from naga_cli.terminal import print_json, show, show_problems, text
 from studies.requirements import Verdict
 from studies.results import Interrupted, Result
-from studies.wording import count, plus_minus
+from studies.window import Window
+from studies.wording import count, number, plus_minus
 
 SomeResult = TypeVar("SomeResult", bound=Result)
 
@@ -47,6 +48,12 @@ def perform(
         show(*view(result), *_verdicts(result.verdicts))
     show_problems(result.problems)
     raise typer.Exit(result.exit_status)
+
+
+def study_heading(title: str, replications: int, window: Window, unit: str) -> RenderableType:
+    length = f"of {number(window.run_length, 6)} {unit}" if window.run_length else "until empty"
+    warmup = f"warm-up {number(window.warmup, 6)}" if window.warmup else "no warm-up"
+    return heading(title, f"{count(replications, 'replication')} {length}, {warmup}")
 
 
 def _settings(shared: Shared) -> dict[str, Any]:

@@ -31,11 +31,12 @@ def replicate(
     replications: int,
     responses: Sequence[str] = (),
     stage: int = 0,
+    evenly: bool = False,
 ) -> Replicated:
     """Evaluate each point at least `replications` times; after Ctrl-C, return what there is.
 
     `responses` are the KPI keys that `precision` applies to. Every point must meet every
-    requirement, and one that is still undecided gets more replications than the others.
+    requirement, and one that is still undecided gets more replications; with `evenly`, all do.
     """
     requirements = parse(study.settings.require, study.keys)
     problems: list[Problem] = []
@@ -46,6 +47,9 @@ def replicate(
             replications, problems = _refine(study, points, replications, responses, stage)
         study.evaluator.evaluate(points, replications, stage)
         verdicts = _decide(study, points, replications, requirements, stage)
+        if evenly and verdicts:
+            most = max(sample.n for sample in study.evaluator.finished(points, stage))
+            study.evaluator.evaluate(points, max(most, replications), stage)
     samples = study.evaluator.finished(points, stage)
     problems += steady.warning([s for s in samples if steady.grows(s, study.window)])
     return Replicated(samples=samples, verdicts=verdicts, problems=problems)

@@ -21,7 +21,7 @@ _WAITS = (
     "Holding Cost",
     "Avg Parts",
 )
-_WAITS += ("Avg Time", "Max Time", "P95 Time", "P99 Time", "Std Time", "Avg Content")
+_WAITS += ("Avg Time", "Max Time", "P95 Time", "P99 Time", "Std Time")
 
 
 def may_grow(key: str) -> bool:
@@ -46,6 +46,11 @@ def grows(sample: Sample, window: Window) -> bool:
     # square root of the arrivals.
     beyond_chance = explained > 0.7 * wip and rise > 2.5 * math.sqrt(created)
     return bool(beyond_chance or estimate(slopes, alpha=0.01).lb > 0)
+
+
+def flagged(sample: Sample, window: Window) -> list[str]:
+    """The keys of a sample that must not be quoted as long-run figures."""
+    return [key for key in sample.keys if may_grow(key)] if grows(sample, window) else []
 
 
 def warning(growing: Sequence[Sample]) -> list[Problem]:

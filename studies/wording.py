@@ -13,9 +13,9 @@ def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
     if not math.isfinite(value):
         return UNDEFINED
     sign = "+" if signed and value else ""
-    if 10 ** (digits - 1) <= abs(value) < 1e15:
+    if 10**digits - 0.5 <= abs(value) < 1e15:
         return f"{value:{sign},.0f}"
-    return f"{value + 0.0:{sign}.{digits}g}"
+    return f"{value + 0.0:{sign},.{digits}g}"
 
 
 def plus_minus(estimate: Estimate, *, signed: bool = False) -> str:

@@ -1,0 +1,85 @@
+"""The most that a serial line can put out, whatever its buffers."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from engine.model import blocks
+from engine.model.expressions import mean
+from engine.model.resources import Failure
+from engine.model.schema import Model
+
+# Blocks that neither make nor merge parts.
+_ONE_FOR_ONE = (
+    blocks.Create,
+    blocks.Buffer,
+    blocks.Process,
+    blocks.Delay,
+    blocks.Conveyor,
+    blocks.Assign,
+    blocks.Recorder,
+    blocks.Station,
+    blocks.Dispose,
+)
+
+
+class CapacityBound(NamedTuple):
+    throughput: float
+    station: str  # the resource that sets it
+
+
+def capacity_bound(model: Model) -> CapacityBound | None:
+    """1 / max s(1 + MTTR/MTBF), with s the work for each part on each machine.
+
+    None unless every part visits every station, the mean times are known and there are no shifts.
+    """
+    if not _is_serial(model):
+        return None
+    work: dict[str, float] = {}
+    for block in model.blocks:
+        if isinstance(block, blocks.Process) and block.machine:
+            time = _mean(block.duration, model) * block.quantity
+            work[block.machine] = work.get(block.machine, 0.0) + time
+    failures: dict[str, list[Failure]] = defaultdict(list)
+    for failure in model.all_failures:
+        for name in failure.resources:
+            failures[name].append(failure)
+    bounds = [
+        CapacityBound(model.units(r) * _rate(work[r.name], failures[r.name], model), r.name)
+        for r in model.all_resources
+        if work.get(r.name)
+    ]
+    if any(math.isnan(bound.throughput) for bound in bounds):
+        return None
+    return min(bounds, key=lambda bound: bound.throughput, default=None)
+
+
+def _is_serial(model: Model) -> bool:
+    return (
+        all(isinstance(block, _ONE_FOR_ONE) for block in model.blocks)
+        and sum(isinstance(block, blocks.Create) for block in model.blocks) == 1
+        and all(len(targets) <= 1 for targets in model.targets.values())
+        and not any(resource.schedule for resource in model.resources)
+    )
+
+
+def _rate(work: float, failures: list[Failure], model: Model) -> float:
+    """Parts per time unit of one machine that is never blocked or starved."""
+    occupied, available = work, 1.0
+    for failure in failures:
+        up, down = _mean(failure.uptime, model), _mean(failure.downtime, model)
+        if failure.finish_job and failure.basis != "count":
+            up += work  # the job in hand prolongs the uptime
+        if not (up > 0 and down >= 0):
+            return math.nan
+        if failure.basis == "clock":
+            available *= up / (up + down)
+        else:
+            occupied += down / up * (work if failure.basis == "working" else 1)
+    # A repair by the clock can overlap one caused by work, so only the tighter limit is certain.
+    return min(1 / occupied, available / work)
+
+
+def _mean(source: float | str, model: Model) -> float:
+    value = mean(source, model)
+    return math.nan if value is None else value

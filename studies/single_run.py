@@ -1,0 +1,171 @@
+"""Replicating one model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from engine import kpis
+from engine.theory.bounds import CapacityBound, capacity_bound
+from studies import steady, summary
+from studies.models import ModelSource, load
+from studies.results import Result
+from studies.results.tables import Columns, columns_of, dataset_columns, to_frame
+from studies.samples import Point
+from studies.sampling import replicate
+from studies.statistics import Estimate, paired_difference
+from studies.study import Study
+from studies.window import Window
+from studies.wording import listing, number, plus_minus
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LITTLE = "system/Avg WIP (Little)"
+BUFFER_COLUMNS = ("Capacity", "Avg Content", "Max Content", "Time Full %", "Blocked %", "Starved %")
+
+
+class LittleCheck(NamedTuple):
+    """The two sides of Little's law, measured independently."""
+
+    wip: float
+    rate_times_stay: float
+    holds: bool
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RunResult(Result):
+    name: str
+    time_unit: str
+    window: Window
+    capacity_bound: CapacityBound | None
+    shown: list[str]  # the keys that `kpi` asks for
+
+    @cached_property
+    def kpis(self) -> dict[str, Estimate]:
+        return summary.kpi_estimates(self.samples[0])
+
+    @cached_property
+    def flagged(self) -> list[str]:
+        """The keys that are no long-run figures, because the system has no steady state."""
+        return steady.flagged(self.samples[0], self.window)
+
+    def blocks(self, family: str) -> list[str]:
+        """The blocks that have keys in a family, such as `station`, in the model's order."""
+        paths = (key.rpartition("/")[0].partition("/") for key in self.kpis)
+        return list(dict.fromkeys(name for group, _, name in paths if group == family))
+
+    def mean(self, key: str) -> float:
+        return self.kpis[key].mean if key in self.kpis else math.nan
+
+    @cached_property
+    def bottlenecks(self) -> list[str]:
+        """The station that most often holds the line back, then any that cannot be told from it."""
+        keys = {name: f"station/{name}/Bottleneck %" for name in self.blocks("station")}
+        ranked = [name for name, key in keys.items() if self.mean(key) > 0]
+        ranked.sort(key=lambda name: -self.mean(keys[name]))
+        shares = [self.samples[0].column(keys[name]) for name in ranked]
+        gaps = [paired_difference(shares[0], share) for share in shares]
+        return [name for name, gap in zip(ranked, gaps, strict=True) if gap.lb <= 0 or not gap.mean]
+
+    @property
+    def bottleneck(self) -> str | None:
+        return next(iter(self.bottlenecks), None)
+
+    @cached_property
+    def little(self) -> LittleCheck | None:
+        if LITTLE not in self.kpis:
+            return None
+        gap = paired_difference(*map(self.samples[0].column, (kpis.WIP, LITTLE)))
+        # Parts that straddle the window's edges always leave a small gap.
+        holds = abs(gap.mean) <= 0.02 * self.mean(kpis.WIP) or gap.lb <= 0 <= gap.ub
+        return LittleCheck(self.mean(kpis.WIP), self.mean(LITTLE), holds)
+
+    @cached_property
+    def buffer_summary(self) -> "pd.DataFrame":
+        """A row for each buffer and each station, by block name."""
+        rows = [
+            (name, *(self.mean(f"buffer/{name}/{column}") for column in BUFFER_COLUMNS))
+            for name in self.blocks("buffer")
+        ]
+        return to_frame(columns_of(("Block", *BUFFER_COLUMNS), rows)).set_index("Block")
+
+    @property
+    def answer(self) -> str:
+        if kpis.THROUGHPUT not in self.kpis:
+            return "The run failed." if self.samples[0].failed else "There are no results."
+        rate = f"{plus_minus(self.kpis[kpis.THROUGHPUT])} parts per {self.time_unit[:-1]}"
+        return f"Throughput is {rate}{f', and {self.verdict_on_bottleneck}' if self.bottlenecks else ''}."
+
+    @property
+    def verdict_on_bottleneck(self) -> str:
+        if len(self.bottlenecks) > 1:
+            return f"the bottleneck shifts among {listing(self.bottlenecks)}"
+        return f"the bottleneck is {self.bottleneck}"
+
+    @property
+    def little_note(self) -> str:
+        if self.little is None:
+            return ""
+        wip, product, holds = self.little
+        sides = f"WIP {number(wip)}, departures × time in system {number(product)}"
+        if holds:
+            return f"Little's law holds: {sides}."
+        return f"Little's law does not hold ({sides}): many parts outlast the run, or are merged."
+
+    def findings(self) -> dict[str, Any]:
+        notes = [self.little_note, *self.window.notes]
+        if bound := self.capacity_bound:
+            notes.insert(0, f"{bound.station} limits throughput to {number(bound.throughput)}.")
+        return {
+            "answer": self.answer,
+            "notes": [note for note in notes if note],
+            "scenario": self.samples[0].point.name,
+            "time_unit": self.time_unit,
+            "run_length": self.window.run_length,
+            "warmup": self.window.warmup,
+            "replications": self.samples[0].n,
+            "bottleneck": self.bottleneck,
+            "capacity_bound": self.capacity_bound,
+            "little": self.little,
+            "flagged": self.flagged,
+            "kpis": self.kpis,
+        }
+
+    def summary_columns(self) -> Columns:
+        return summary.summary_table([(self.samples[0].point.name, self.kpis, {})])
+
+    def dataset_columns(self) -> Columns:
+        return dataset_columns(self.samples, self.samples[0].point.name != summary.BASELINE)
+
+
+def run(
+    model: ModelSource,
+    *,
+    scenario: str | None = None,
+    response: str | Sequence[str] = (),
+    label: str = summary.BASELINE,
+    **settings: Any,
+) -> RunResult:
+    """Replicate a model, and estimate all its KPIs.
+
+    `scenario` is applied before `set`. `response` is what `precision` applies to, by default
+    throughput. `label` names the run in the tables, unless a scenario does.
+    """
+    document = load(model)
+    if scenario is not None:
+        chosen = summary.find_scenario(scenario, document.scenarios)
+        document, label = document.with_overrides(chosen.values), chosen.name
+    with Study("run", document, settings, {"response": response, "label": label}) as study:
+        responses = summary.response_keys(response, study.keys)
+        replications = study.replications(summary.DEFAULT_REPLICATIONS)
+        result = RunResult(
+            shown=summary.shown_keys(study.settings.kpi, study.keys),
+            **replicate(study, [Point(label)], replications, responses),
+            name=study.model.name,
+            time_unit=study.model.time_unit,
+            window=study.window,
+            capacity_bound=capacity_bound(study.model),
+        )
+        return study.finish(result)
