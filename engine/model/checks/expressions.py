@@ -1,0 +1,211 @@
+"""Every expression can be read, names only what exists, and gives what its field needs."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from engine.model.blocks import Assign, Batch, Buffer, Create, Hold, Logic, Match, Recorder
+from engine.model.checks.review import Review
+from engine.model.checks.tables import is_sound
+from engine.model.checks.times import check_time
+from engine.model.distributions import DISTRIBUTIONS
+from engine.model.expressions.folding import Constants
+from engine.model.expressions.functions import PURE, check_parameters
+from engine.model.expressions.syntax import GAUGES, TABLES, literal, parse
+from engine.model.expressions.terms import (
+    BUILT_IN_ATTRIBUTES,
+    CLOCK,
+    HORIZON,
+    Attribute,
+    Call,
+    ExpressionError,
+    Name,
+    Term,
+    constants,
+    show,
+    walk,
+)
+from engine.model.fields import Formula
+from engine.model.flow import locations
+from engine.model.formulas import formulas
+
+_SET_BY_BLOCKS = ("station", "sequence", "step", "left_reason")
+
+
+def check_expressions(review: Review) -> None:
+    model = review.model
+    for section, values in (("parameters", model.parameters), ("variables", model.variables)):
+        for name, value in values.items():
+            try:
+                literal(value)
+            except ExpressionError as error:
+                review.problems.append(error.at(f"{section}.{name}"))
+    checker = _Checker(review)
+    for where, source, formula in formulas(model):
+        try:
+            checker.check(where, source, formula)
+        except ExpressionError as error:
+            review.problems.append(error.at(where))
+    for match in review.flow.blocks(Match):
+        if match.match_on is not None:
+            checker.check_attribute(f"blocks.{match.name}.match_on", match.match_on)
+
+
+class _Checker:
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self.model = model = review.model
+        self.tables = {table.name for table in model.tables}
+        self.known = Constants(model.parameters, [t for t in model.tables if is_sound(review, t)])
+        flow = review.flow
+        self.gaps = {
+            f"blocks.{s.name}.interarrival" for s in flow.blocks(Create) if not s.max_arrivals
+        }
+        self.gaps |= {f"failures.{failure.name}.uptime" for failure in model.failures}
+        self.numbers = {f"blocks.{block.name}.value" for block in flow.blocks(Recorder)}
+        self.numbers |= {f"fixed_costs.{cost.name}.amount" for cost in model.fixed_costs}
+        self.picks = {f"blocks.{block.name}.pick": block for block in flow.blocks(Logic)}
+
+    def check(self, where: str, source: float | str, formula: Formula) -> None:
+        written = parse(source)
+        term = self.known.fold(written, formula.context)
+        if not isinstance(written, float):
+            found = len(self.review.problems)
+            self._check_names(where, written, formula)
+            if len(self.review.problems) > found and self._has_errors(found):
+                return
+            self._check_calls(where, term)
+        self._check_result(where, written, term, formula)
+
+    def _has_errors(self, since: int) -> bool:
+        return any(problem.severity == "error" for problem in self.review.problems[since:])
+
+    def _check_names(self, where: str, written: Term, formula: Formula) -> None:
+        model = self.model
+        for term in walk(written):
+            if isinstance(term, Attribute):
+                if not formula.has_part:
+                    raise ExpressionError.because(
+                        f"There is no part here to have '{term.name}'.",
+                        "Use a variable or a parameter.",
+                    )
+                self.check_attribute(where, term.name)
+            elif isinstance(term, Name) and term not in (CLOCK, HORIZON):
+                name = term.name
+                if not (
+                    name in model.parameters or name in model.variables or name in formula.context
+                ):
+                    message = f"The name '{name}' is not known here."
+                    self.review.report("E_EXPRESSION", where, message, self._hint(name, formula))
+
+    def _hint(self, name: str, formula: Formula) -> str:
+        if name in self.attributes:
+            return f"Write entity.{name} for the part's attribute."
+        if name in self.review.pools or name in self.tables or name in self.model.by_name:
+            return f'Put the name in quotes: "{name}".'
+        names = [*self.model.parameters, *self.model.variables, *formula.context, "TNOW", "HORIZON"]
+        hint = self.review.suggest(name, names)
+        return hint or "Declare it under 'parameters' or 'variables'; text needs quotes."
+
+    def check_attribute(self, where: str, name: str) -> None:
+        if name not in self.attributes:
+            message = f"Nothing sets entity.{name}, so reading it stops the run."
+            hint = self.review.suggest(name, self.attributes) or "Set it in an ASSIGN."
+            self.review.report("W_ATTRIBUTE_NEVER_SET", where, message, hint)
+
+    @cached_property
+    def attributes(self) -> set[str]:
+        targets = [target for block in self.review.flow.blocks(Assign) for target, _ in block.steps]
+        assigned = {t.removeprefix("entity.") for t in targets if t.startswith("entity.")}
+        of_steps = {n for each in self.model.sequences for step in each.steps for n in step.values}
+        return {*BUILT_IN_ATTRIBUTES, *_SET_BY_BLOCKS, *assigned, *of_steps}
+
+    def _check_calls(self, where: str, folded: Term) -> None:
+        usable = True
+        for call in walk(folded):
+            if not isinstance(call, Call):
+                continue
+            if call.function in TABLES and isinstance(name := call.args[0], float | str):
+                self._refer(where, name, self.tables, "table")
+                if name in self.known.tables:
+                    self.known.grid(name).check_arguments(len(call.args) - 1)
+                else:
+                    usable = False
+            else:
+                self._check_subjects(where, call)
+        if usable:
+            self.known.raise_certain_fault(folded)
+        for call in walk(folded, certain=True):
+            if isinstance(call, Call):
+                _check_arguments(call)
+
+    def _check_subjects(self, where: str, call: Call) -> None:
+        """The names that state functions are given."""
+        function, pools = call.function, self.review.pools
+        for name in [arg for arg in call.args if isinstance(arg, float | str)]:
+            if function == "VAR":
+                self._refer(where, name, self.model.variables, "variable")
+            elif function == "DISTANCE":
+                self._refer(where, name, self.places, "node or station on the network")
+            elif function in GAUGES:
+                if function == "NS":
+                    self._refer(where, name, self.stores, "store or buffer")
+                else:
+                    self._refer(where, name, pools, "resource, set or fleet")
+                if name in pools and name in self.stores:
+                    message = f"{name!r} names both a resource and a store or buffer."
+                    raise ExpressionError.because(message, "Rename one.")
+
+    def _refer(self, where: str, name: float | str, known: Collection[str], what: str) -> None:
+        spelled = name if isinstance(name, str) else show(name)
+        self.review.refer(where, spelled, known, what, "E_EXPRESSION")
+
+    @cached_property
+    def places(self) -> dict[str, str]:
+        return locations(self.model)
+
+    @cached_property
+    def stores(self) -> set[str]:
+        flow = self.review.flow
+        stores = {block.name for block in flow.blocks(Buffer)}
+        stores |= {block.name + end for block in flow.blocks(Batch) for end in ("", "_batch")}
+        stores |= {block.name + end for block in flow.blocks(Hold) for end in ("", "_hold")}
+        for match in flow.blocks(Match):
+            stores |= {match.name, *(f"{match.name}_match_store_{i}" for i in range(match.size))}
+        return stores
+
+    def _check_result(self, where: str, written: Term, term: Term, formula: Formula) -> None:
+        if isinstance(term, str) and (formula.is_time or where in self.numbers):
+            raise ExpressionError.because(
+                f"A number is needed, not the text {term!r}.",
+                "A parameter holds a constant: write EXPO(weld_time) here, and a number there."
+                if isinstance(written, Name)
+                else "Remove the inner quotes.",
+            )
+        is_mean = where.endswith((".mtbf", ".mttr")) and formula.is_time
+        if is_mean and any(isinstance(t, Call) and t.function in DISTRIBUTIONS for t in walk(term)):
+            raise ExpressionError.because(
+                "This is the mean of an exponential time, so it cannot be random itself.",
+                "Give the mean, or declare a failure with any distribution under 'failures'.",
+            )
+        if formula.is_time:
+            gap = where in self.gaps or where.endswith(".mtbf")
+            check_time(self.review, where, written, term, gap)
+        elif where in self.picks and isinstance(term, float | str):
+            outputs = self.model.targets[self.picks[where].name]
+            if term not in outputs and term not in range(len(outputs)):
+                hint = f"Give a number from 0 to {len(outputs) - 1}, or the name of an output."
+                raise ExpressionError.because(f"There is no output {show(term)}.", hint)
+        elif isinstance(term, str) and where.endswith(".entity.sequence"):
+            self.review.refer(where, term, self.review.sequences, "sequence")
+
+
+def _check_arguments(call: Call) -> None:
+    values = constants(call.args)
+    if call.function in DISTRIBUTIONS and values is not None:
+        check_parameters(call.function, *values)
+    elif call.function == "DISC" and (chances := constants(call.args[1::2])) is not None:
+        unknown = ["..."] * (len(call.args) % 2)
+        check_parameters("DISC", *(x for chance in chances for x in ("...", chance)), *unknown)
+    elif call.function in PURE and not PURE[call.function].takes_text:
+        for text in [arg for arg in call.args if isinstance(arg, str)]:
+            raise ExpressionError.because(f"A number is needed, not the text {text!r}.")

@@ -1,0 +1,138 @@
+"""Loops in which parts can end up waiting for each other."""
+
+from collections import defaultdict
+from typing import Literal
+
+from engine.model.blocks import Block, Buffer, Conveyor, Queueing, Release, Station, Transport, Work
+from engine.model.checks.review import Review, listing
+from engine.model.flow import ANY_STEP, Flow
+from engine.model.graphs import components, cycle_through, search
+
+# What a part can be waiting for: to get into a block, to get out of one, to cross one while it
+# is still on a machine or in a buffer, a unit of a resource, or the part that holds such a unit.
+Stage = Literal["in", "out", "from machine", "from buffer", "wanted", "held"]
+Wait = tuple[Stage, str]
+Waits = dict[Wait, list[Wait]]
+
+_MAX_SHOWN = 30
+
+
+def check_loops(review: Review) -> None:
+    if review.flow.limits and not _is_open_line(review):
+        _check_blocking_loops(review)
+    for station in review.flow.blocks(Station):
+        if station.tending and station.tending.cobot == "leave":
+            _check_tending(review, station)
+
+
+def _is_open_line(review: Review) -> bool:
+    """A quick way out for most models: all links go down the list, and nothing is shared."""
+    model = review.model
+    if model.resources or model.fleets or any(b.resource for b in review.flow.blocks(Queueing)):
+        return False
+    position = {name: index for index, name in enumerate(model.by_name)}
+    ways = [way for ways in review.flow.ways_out.values() for way in ways]
+    return all(position[way.source.name] < position[way.target.name] for way in ways)
+
+
+def _check_blocking_loops(review: Review) -> None:
+    waits = _waits(review)
+    position = {name: index for index, name in enumerate(review.model.by_name)}
+    for group in components(waits):
+        blocked = [wait for wait in group if wait[0] == "out" and wait[1] in review.flow.reached]
+        if len(group) == 1 or not blocked:
+            continue
+        first = min(blocked, key=lambda wait: position[wait[1]])
+        cycle = cycle_through(first, waits, set(group))
+        names = list(dict.fromkeys(name for stage, name in cycle if stage in ("in", "out")))
+        others = sorted({name for _, name in blocked} - set(names), key=position.__getitem__)
+        shown = names if len(names) <= _MAX_SHOWN else [*names[:_MAX_SHOWN], "..."]
+        message = f"The loop {' → '.join([*shown, names[0]])} can fill up and deadlock."
+        if others:
+            message += f" Further loops pass {listing(others)}."
+        hint = "Limit the parts that enter it, or give it one unlimited queue."
+        review.report("W_BLOCKING_LOOP", f"blocks.{first[1]}", message, hint)
+
+
+def _waits(review: Review) -> Waits:
+    flow = review.flow
+    waits: Waits = defaultdict(list)
+    for block in review.model.blocks:
+        name = block.name
+        waits["in", name] += [("wanted", pool) for pool in _wanted(block)]
+        if isinstance(block, Buffer | Conveyor):
+            waits["in", name].append(("out", name))
+        for pool in _held_when_blocked(flow, block):
+            waits["held", pool].append(("out", name))
+        if isinstance(block, Queueing) and block.hold_until_space and block.space_of:
+            waits["out", name].append(("in", block.space_of))
+        for way in flow.ways_out[name]:
+            if block.transparent and way.keeps_hold:
+                waits["from machine", name] += _next(flow, way.target, "from machine")
+                waits["from buffer", name] += _next(flow, way.target, "from buffer")
+            elif not way.delayed and not way.aside:
+                stage: Stage = "from buffer" if isinstance(block, Buffer) else "from machine"
+                waits["out", name] += _next(flow, way.target, stage)
+    for pool in review.pools:
+        waits["wanted", pool].append(("held", pool))
+    for group in review.model.resource_sets:
+        for member in group.members:
+            waits["wanted", group.name].append(("wanted", member))
+            waits["held", member].append(("held", group.name))
+    return waits
+
+
+def _wanted(block: Block) -> list[str]:
+    if isinstance(block, Queueing) and block.seizes:
+        return [pool for pool in (block.machine, block.worker_fleet) if pool]
+    return [block.exit_resource] if isinstance(block, Conveyor) and block.exit_resource else []
+
+
+def _held_when_blocked(flow: Flow, block: Block) -> list[str]:
+    if isinstance(block, Release):
+        return [block.resource] if flow.can_keep(block) else []
+    if not isinstance(block, Queueing):
+        return []
+    leaves = isinstance(block, Work) and block.releases and block.worker_when_blocked == "leaves"
+    return [pool for pool in (block.machine, None if leaves else block.worker_fleet) if pool]
+
+
+def _next(flow: Flow, target: Block, stage: Stage) -> list[Wait]:
+    if target.transparent:
+        return [(stage, target.name)]
+    keeps = flow.keeps_waiting(target) if stage == "from buffer" else target.name in flow.limits
+    return [("in", target.name)] if keeps else []
+
+
+def _check_tending(review: Review, station: Station) -> None:
+    flow = review.flow
+    by_name = review.model.by_name
+    machines = [
+        block
+        for block in _reached_directly(flow, station)
+        if isinstance(block, Work) and block.releases and block.seizes and not block.places
+    ]
+    emptiers = [b for machine in machines for b in _reached_directly(flow, machine)]
+    senders = flow.moves_back[station.name]
+    senders = senders + flow.moves_back[ANY_STEP] if ANY_STEP in senders else senders
+    feeding = {b.fleet for name in senders if isinstance(b := by_name.get(name), Transport)}
+    for fleet in [review.fleets.get(b.fleet) for b in emptiers if isinstance(b, Transport)]:
+        if fleet and fleet.arm and fleet.name in feeding and review.model.units(fleet) == 1:
+            review.report(
+                "W_TENDING_DEADLOCK",
+                f"blocks.{station.name}.tending",
+                f"The one cobot of '{fleet.name}' feeds and empties this machine: when it waits "
+                "with the next part, nobody can take the finished one.",
+                "Write 'cobot: stay', or add a buffer or a second cobot.",
+            )
+
+
+def _reached_directly(flow: Flow, start: Block) -> list[Block]:
+    """The blocks that parts from `start` meet before they have a place of their own."""
+
+    def onward(name: str) -> list[str]:
+        block = flow.model.by_name[name]
+        crossed = block is start or block.transparent or block.places == 0
+        return [way.target.name for way in flow.ways_out[name] if crossed and not way.delayed]
+
+    return [flow.model.by_name[name] for name in search([start.name], onward)]

@@ -1,0 +1,110 @@
+"""The run window and the schedules."""
+
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from engine.model.blocks import Create
+from engine.model.checks.review import Review
+from engine.model.resources import Rostered, Schedule
+from engine.model.schema import Model
+from engine.problems import Problem
+
+_MAX_UNITS = 100_000  # as for a capacity that is written as a number
+
+
+def check_schedules(review: Review) -> None:
+    model = review.model
+    _check_window(review)
+    for schedule in model.schedules:
+        _check_schedule(review, schedule, f"schedules.{schedule.name}")
+    for source in review.flow.blocks(Create):
+        _refer_to_schedule(review, f"blocks.{source.name}", source.schedule, "arrival")
+    for fleet in model.fleets:
+        _check_roster(review, f"fleets.{fleet.name}", fleet, model.units(fleet))
+    for resource in model.resources:
+        _check_roster(review, f"resources.{resource.name}", resource, resource.capacity)
+
+
+def endless(model: Model) -> list[Problem]:
+    """Why a run of the model until it empties would never end."""
+    schedules = {schedule.name: schedule for schedule in model.schedules}
+    causes = [
+        f"the source '{block.name}' has no 'max_arrivals'"
+        for block in model.blocks
+        if isinstance(block, Create) and not block.max_arrivals and block.times is None
+        if block.schedule not in schedules or not _dies_out(schedules[block.schedule])
+    ]
+    causes += [f"the failure '{f.name}' recurs" for f in model.failures if f.basis == "clock"]
+    causes += [
+        f"the schedule '{schedule.name}' repeats"
+        for schedule in model.schedules
+        if schedule.kind == "capacity" and (schedule.repeat or schedule.weekly is not None)
+    ]
+    if not causes:
+        return []
+    message = f"A run until the model empties would never end: {causes[0]}."
+    return [Problem("E_ENDLESS", "simulation.run_length", message, "Give a run length.")]
+
+
+def _dies_out(schedule: Schedule) -> bool:
+    return bool(schedule.points) and not schedule.repeat and schedule.points[-1][1] == 0
+
+
+def _check_window(review: Review) -> None:
+    settings = review.model.simulation
+    length, warmup = settings.run_length, settings.warmup
+    if length == "until_empty":
+        review.problems += endless(review.model)
+    elif not isinstance(length, str) and not isinstance(warmup, str) and warmup >= length:
+        message = f"The warm-up ({warmup:g}) must be shorter than the run ({length:g})."
+        review.report("E_WARMUP", "simulation.warmup", message, "The run length includes it.")
+    if settings.timezone != "UTC":
+        try:
+            ZoneInfo(settings.timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            message = f"There is no time zone '{settings.timezone}'."
+            hint = "Use a name such as Europe/Berlin."
+            review.report("E_UNKNOWN_NAME", "simulation.timezone", message, hint)
+
+
+def _check_schedule(review: Review, schedule: Schedule, where: str) -> None:
+    if schedule.weekly is None:
+        review.forbid(where, schedule, "off_value exceptions", "without 'weekly'", "Remove it.")
+        if not schedule.points:
+            review.missing(where, "The schedule is empty.", "Give 'points' or 'weekly'.")
+        elif schedule.repeat and not any(duration for duration, _ in schedule.points):
+            message = "The schedule repeats, but takes no time."
+            review.report("E_SCHEDULE", f"{where}.points", message, "A point is [duration, value].")
+    else:
+        _check_weekly(review, schedule, where)
+    values = [value for _, value in schedule.points] + [schedule.off_value]
+    values += [value for day in (schedule.weekly or {}).values() for _, _, value in day]
+    values += [holiday.value for holiday in schedule.exceptions]
+    if schedule.kind == "capacity" and any(v % 1 or v > _MAX_UNITS for v in values):
+        message = f"A capacity must be a whole number of units, at most {_MAX_UNITS:,}."
+        review.report("E_SCHEDULE", where, message, "For arrival rates, write 'kind: arrival'.")
+
+
+def _check_weekly(review: Review, schedule: Schedule, where: str) -> None:
+    review.forbid(where, schedule, "points", "together with 'weekly'")
+    if review.model.simulation.start is None:
+        message = "A weekly schedule needs the date and time at which the run starts."
+        review.missing(f"{where}.weekly", message, "Give 'simulation.start'.")
+    for index, holiday in enumerate(schedule.exceptions):
+        if holiday.end is not None and holiday.end < holiday.start:
+            message = f"The exception ends on {holiday.end}, before it starts."
+            review.report("E_SCHEDULE", f"{where}.exceptions.{index}", message, "Swap the dates.")
+
+
+def _refer_to_schedule(review: Review, where: str, name: str | None, kind: str) -> None:
+    review.refer(f"{where}.schedule", name, review.schedules, "schedule")
+    if name in review.schedules and review.schedules[name].kind != kind:
+        message = f"'{name}' is not a schedule of kind '{kind}'."
+        review.report("E_SCHEDULE", f"{where}.schedule", message, f"Give it 'kind: {kind}'.")
+
+
+def _check_roster(review: Review, where: str, owner: Rostered, units: int | None) -> None:
+    _refer_to_schedule(review, where, owner.schedule, "capacity")
+    schedule = review.schedules.get(owner.schedule or "")
+    if schedule and schedule.kind == "capacity" and units is not None and units < schedule.peak:
+        message = f"'{schedule.name}' puts {schedule.peak:g} units on shift, but there are {units}."
+        review.report("E_SCHEDULE", f"{where}.schedule", message, "Give it at least that many.")

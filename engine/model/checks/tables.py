@@ -1,0 +1,31 @@
+"""The shape and the keys of look-up tables."""
+
+from engine.model.checks.review import Review
+from engine.model.expressions.tables import folded
+from engine.model.schema import Cell, Lookup, Table
+
+
+def is_sound(review: Review, table: Table) -> bool:
+    """Reports what is wrong with a table, and tells whether it can be used."""
+    found = len(review.problems)
+    where = f"tables.{table.name}"
+    _check_axis(review, f"{where}.keys", table.keys, table.key_mode)
+    _check_axis(review, f"{where}.columns", table.columns, table.column_mode)
+    widths = [len(row) if isinstance(row, list) else 0 for row in table.values]
+    if widths != [len(table.columns)] * len(table.keys):
+        each = f"a row of {len(table.columns)} values" if table.columns else "one value"
+        message = f"The table needs {each} for each of its {len(table.keys)} keys."
+        review.report("E_TABLE", f"{where}.values", message, "List them in the order of the keys.")
+    cells = [cell for row in table.values for cell in (row if isinstance(row, list) else [row])]
+    interpolates = table.key_mode == "linear" or (table.columns and table.column_mode == "linear")
+    if interpolates and str in map(type, cells):
+        message = "A table cannot interpolate between texts."
+        review.report("E_TABLE", f"{where}.values", message, "Use numbers, or the mode 'step'.")
+    return len(review.problems) == found
+
+
+def _check_axis(review: Review, where: str, labels: list[Cell], mode: Lookup) -> None:
+    review.unique(where, map(folded, labels), "key")
+    if mode != "exact" and str in map(type, labels):
+        message = f"The mode '{mode}' needs numbers as keys."
+        review.report("E_TABLE", where, message, "Use the mode 'exact' for text.")
