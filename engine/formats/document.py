@@ -3,9 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
-from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +12,9 @@ from engine.formats.markup import Positions, folded
 from engine.formats.native import NativeFormat
 from engine.formats.validation import validate
 from engine.formats.values import plain
-from engine.model.paths import Data, Route, Tree, fold
+from engine.model.paths import Data, Route, Tree, fold, matching
 from engine.model.schema import Model
-from engine.problems import InputError, Problem, did_you_mean
+from engine.problems import InputError, Problem
 
 Overrides = Mapping[str, Any]
 
@@ -97,21 +95,16 @@ class Document:
             raise InputError(*problems)
         return replace(self, data=tree.data, overridden=frozenset(routes))
 
-    def paths(self) -> dict[str, Any]:
-        """Every settable path with its present value, written or not."""
-        return dict(self._paths)
+    def paths(self, *, defaults: bool = True) -> dict[str, Any]:
+        """Every settable path with its present value; without `defaults`, those written."""
+        leaves = self._tree.leaves(defaults=defaults)
+        return {path: value for path, value in leaves if not _NOT_SETTINGS.match(path)}
 
     def expand(self, pattern: str) -> list[str]:
         """The paths that a pattern names, in the model's order and spelling."""
         if "*" not in pattern or pattern in self._paths:
             return [self._tree.path(self._tree.find(pattern)[0])]
-        glob = "*".join(map(escape, pattern.strip().split("*")))
-        found = [path for path in self._paths if fnmatchcase(path, glob)]
-        found = found or [path for path in self._paths if fnmatchcase(fold(path), fold(glob))]
-        if not found:
-            hint = did_you_mean(pattern, self._paths) or "`naga inspect` lists paths."
-            raise InputError(Problem("E_PATH", pattern, f"No path matches '{pattern}'.", hint))
-        return found
+        return matching(pattern, self._paths)
 
     def value(self, path: str) -> Any:
         return self._tree.find(path)[1]
@@ -119,12 +112,6 @@ class Document:
     def buffer_paths(self) -> list[str]:
         """The paths of all buffers' capacities, in the model's order."""
         return self.format.buffer_paths(self.data)
-
-    def read_points(self, path: str | Path) -> dict[str, dict[str, Any]]:
-        """The overrides in each row of a scenario or design table, by the row's name."""
-        from engine.formats.points import read_points
-
-        return read_points(Path(path), self)
 
     def located(self, problem: Problem) -> Problem:
         """A problem at a path, with the file position in front unless an override set it."""
@@ -159,7 +146,7 @@ class Document:
 
     @cached_property
     def _paths(self) -> dict[str, Any]:
-        return {path: value for path, value in self._tree.leaves() if not _NOT_SETTINGS.match(path)}
+        return self.paths()
 
     @cached_property
     def _checked(self) -> tuple[Model | None, list[Problem]]:

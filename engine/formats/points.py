@@ -93,9 +93,10 @@ def _targets(column: Column, document: Document) -> tuple[list[str], str | None]
 
 def _stray(table: Table, column: Column, document: Document, names: Column | None) -> Problem:
     """A heading that is no path: refused if it may be meant for one, and otherwise named."""
-    meant = {word: path for path in reversed(document.paths()) for word in path.split(".")[1:]}
+    paths = document.paths(defaults=False)
+    meant = {word: path for path in reversed(paths) for word in path.split(".")[1:]}
     meant |= {path.split(".")[-2]: path for path in document.buffer_paths() if "." in path}
-    meant |= {path: path for path in document.paths()} | ({} if names else {"scenario": "scenario"})
+    meant |= {path: path for path in paths} | ({} if names else {"scenario": "scenario"})
     by_folded = {fold(word): path for word, path in meant.items()}
     near = get_close_matches(fold(column.name), by_folded, n=1, cutoff=0.8)
     if not near:

@@ -1,7 +1,12 @@
 """Paths such as `blocks.weld.duration`, which address the data of a model as it was written."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from functools import reduce
+from glob import escape
+from operator import getitem
 from typing import Any
 
 from engine.problems import InputError, Problem, did_you_mean
@@ -9,6 +14,18 @@ from engine.problems import InputError, Problem, did_you_mean
 Data = dict[str, Any]
 Key = str | int
 Route = tuple[Key, ...]  # keys and list indexes, from the top of the data
+_Labels = tuple[list[str], dict[str, Key]]  # by index, and the indexes by label
+
+_LISTED = "`naga inspect MODEL` lists the paths."
+
+
+def value_at(data: Data, route: Route) -> Any:
+    return reduce(getitem, route, data)
+
+
+def nearest_name(name: str, known: Iterable[str]) -> str | None:
+    by_folded = {option.casefold(): option for option in known}
+    return next(map(by_folded.get, get_close_matches(name.casefold(), by_folded, n=1)), None)
 
 
 def fold(name: str) -> str:
@@ -42,18 +59,19 @@ class Tree:
         self.data = data
         self._addressing = addressing
         self._copies: dict[int, Any] = {}  # by id; holding them keeps the ids unique
-        self._labels: dict[Route, dict[str, Key]] = {}
+        self._labels: dict[Route, _Labels] = {}
 
     def find(self, path: str) -> tuple[Route, Any]:
         """The route to a path and the value there."""
         route, value, rest = self._descend((), self.data, path.strip())
         if rest is None:
             return route, value
-        known = self._children(route, value)[0]
-        place = f"'{self.path(route)}'" if route else "The model"
-        message = f"The path '{path}' leads nowhere: {place} has no '{rest}'."
-        hint = did_you_mean(rest.split(".")[0], known) or did_you_mean(rest, known)
-        raise InputError(Problem("E_PATH", path, message, hint or "`naga inspect` lists paths."))
+        word, dot, after = rest.partition(".")
+        start = f"{self.path(route)}." if route else ""
+        near = nearest_name(word, self._children(route, value)[0])
+        message = f"There is no path '{path}': {start[:-1] or 'the model'} has no '{word}'."
+        hint = f"Did you mean '{start}{near}{dot}{after}'?" if near else _LISTED
+        raise InputError(Problem("E_PATH", path, message, hint))
 
     def nearest(self, path: str) -> Route:
         """The route to as much of a path as exists."""
@@ -65,9 +83,8 @@ class Tree:
         node: Any = self.data
         for depth, key in enumerate(route):
             if isinstance(node, list) and isinstance(key, int):
+                words.append(self._list_labels(route[:depth], node)[0][key])
                 node = node[key]
-                labels = self._list_labels(route[:depth], self._at(route[:depth]))
-                words.append(next((word for word, at in labels.items() if at == key), str(key)))
             else:
                 node = node.get(key) if isinstance(node, dict) else None
                 words.append(str(key))
@@ -85,17 +102,21 @@ class Tree:
         if isinstance(value, dict | list):
             self._labels.clear()
 
-    def leaves(self) -> Iterator[tuple[str, Any]]:
+    def leaves(self, *, defaults: bool) -> Iterator[tuple[str, Any]]:
         """Every path that ends at a value, with that value. A list of plain values is one."""
-        return self._leaves((), self.data, "")
+        return self._leaves((), self.data, "", defaults)
 
-    def _leaves(self, route: Route, node: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+    def _leaves(
+        self, route: Route, node: Any, prefix: str, defaults: bool
+    ) -> Iterator[tuple[str, Any]]:
         keys, values = self._children(route, node)
         for label, key in keys.items():
+            if not defaults and isinstance(node, dict) and key not in node:
+                continue
             value = values[key]
             records = isinstance(value, list) and any(isinstance(item, dict) for item in value)
             if records or isinstance(value, dict):
-                yield from self._leaves((*route, key), value, f"{prefix}{label}.")
+                yield from self._leaves((*route, key), value, f"{prefix}{label}.", defaults)
             else:
                 yield prefix + label, value
 
@@ -117,29 +138,42 @@ class Tree:
         if not isinstance(node, dict | list):
             node = self._addressing.opened(self.data, route, node)
         if isinstance(node, list):
-            return self._list_labels(route, node), node
+            return self._list_labels(route, node)[1], node
         if isinstance(node, dict):
             values = {**self._addressing.defaults(self.data, route, node), **node}
             return {key: key for key in values}, values
         return {}, {}
 
-    def _list_labels(self, route: Route, items: list[Any]) -> dict[str, Key]:
+    def _list_labels(self, route: Route, items: list[Any]) -> _Labels:
         if route not in self._labels:
             labels = self._addressing.labels(route, items)
-            self._labels[route] = {label: index for index, label in enumerate(labels)}
+            self._labels[route] = labels, {label: index for index, label in enumerate(labels)}
         return self._labels[route]
-
-    def _at(self, route: Route) -> Any:
-        node: Any = self.data
-        for key in route:
-            node = node[key]
-        return node
 
     def _own(self, node: Any) -> Any:
         if id(node) not in self._copies:
             node = copy(node)
             self._copies[id(node)] = node
         return node
+
+
+def matching(pattern: str, paths: Collection[str]) -> list[str]:
+    """The paths that fit a pattern in which `*` stands for any text. There must be some."""
+    glob = "*".join(map(escape, pattern.strip().split("*")))
+    found = [path for path in paths if fnmatchcase(path, glob)]
+    found = found or [path for path in paths if fnmatchcase(fold(path), fold(glob))]
+    if found:
+        return found
+    hint = did_you_mean(pattern, _one_word_away(pattern, paths)) or _LISTED
+    raise InputError(Problem("E_PATH", pattern, f"No path matches '{pattern}'.", hint))
+
+
+def _one_word_away(pattern: str, paths: Collection[str]) -> Iterator[str]:
+    words = pattern.split(".")
+    for other in (path.split(".") for path in paths if path.count(".") == len(words) - 1):
+        wrong = [at for at, word in enumerate(words) if not fnmatchcase(other[at], word)]
+        if len(wrong) == 1:
+            yield ".".join(other[at] if at in wrong else word for at, word in enumerate(words))
 
 
 def _heads(path: str, keys: Mapping[str, Key]) -> Iterator[tuple[Key, str | None]]:
