@@ -8,6 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
+from engine.formats.values import typed
+from engine.problems import InputError, Problem
+
 Command = Callable[..., None]
 Shared = dict[str, Any]  # the shared flags that were given, by name
 
@@ -19,6 +22,10 @@ ModelArgument = Annotated[
     ),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="PATH=VALUE", help="Change the model first. Repeats."),
+]
 
 _RUNS, _OUTPUT, _CHECKS, _MACHINES = "Runs", "Output", "Checks", "Machines"
 _Many = list[str]
@@ -64,6 +71,18 @@ def shared_flags(*names: str) -> Callable[[Command], Command]:
         return gather
 
     return decorate
+
+
+def overrides(assignments: list[str] | None) -> dict[str, Any]:
+    """The values of `--set`, by path."""
+    values = {}
+    for written in assignments or ():
+        path, equals, value = written.partition("=")
+        if not (equals and path.strip()):
+            hint = "'naga inspect MODEL' lists the paths."
+            raise InputError(Problem("E_USAGE", f"--set {written}", "Expected PATH=VALUE.", hint))
+        values[path.strip()] = typed(value)
+    return values
 
 
 def _parameter(name: str) -> inspect.Parameter:

@@ -6,10 +6,9 @@ from typing import Any, NoReturn, TypeVar
 import typer
 from rich.console import RenderableType
 
-from engine.formats.values import typed
 from engine.kernel import is_compiled
-from engine.problems import InputError, Problem
-from naga_cli.options import Shared
+from engine.problems import Problem
+from naga_cli.options import Shared, overrides
 from naga_cli.progress import progress
 from naga_cli.render import heading, table
 from naga_cli.terminal import print_json, show, show_problems, text
@@ -61,16 +60,8 @@ def _settings(shared: Shared) -> dict[str, Any]:
     if settings.pop("no_crn", False):
         settings["crn"] = False
     if "set" in settings:
-        settings["set"] = dict(map(_assignment, settings["set"]))
+        settings["set"] = overrides(settings["set"])
     return settings
-
-
-def _assignment(written: str) -> tuple[str, Any]:
-    path, equals, value = written.partition("=")
-    if not (equals and path.strip()):
-        hint = "'naga inspect MODEL' lists the paths."
-        raise InputError(Problem("E_USAGE", f"--set {written}", "Expected PATH=VALUE.", hint))
-    return path.strip(), typed(value)
 
 
 def _verdicts(verdicts: list[Verdict]) -> Iterable[RenderableType]:

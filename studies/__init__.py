@@ -7,10 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from engine.formats.json_schema import json_schema as json_schema
     from engine.problems import InputError as InputError
     from engine.problems import NagaError as NagaError
     from engine.problems import RunError as RunError
+    from studies.catalogue import copy_example as copy_example
+    from studies.catalogue import list_examples as list_examples
     from studies.doe import design_experiment as design_experiment
+    from studies.inspection import inspect_model as inspect_model
+    from studies.inspection import validate as validate
     from studies.models import load as load
     from studies.optimization import optimize as optimize
     from studies.report import write_report as write_report
@@ -22,6 +27,11 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "load": "studies.models",
+    "validate": "studies.inspection",
+    "inspect_model": "studies.inspection",
+    "list_examples": "studies.catalogue",
+    "copy_example": "studies.catalogue",
+    "json_schema": "engine.formats.json_schema",
     "run": "studies.single_run",
     "compare_scenarios": "studies.scenarios",
     "design_experiment": "studies.doe",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine import kpis
+from engine.formats.points import read_points
 from engine.problems import InputError, Problem
 from studies import steady, summary
 from studies.comparison import Comparison
@@ -147,7 +148,8 @@ def compare_scenarios(
     inputs = [Path(scenarios)] if isinstance(scenarios, str | Path) else []
     with Study("scenarios", model, settings, inputs=inputs) as study:
         if isinstance(scenarios, str | Path):
-            scenarios = study.document.read_points(scenarios)
+            scenarios, warnings = read_points(Path(scenarios), study.document)
+            study.problems += warnings
         points = _points(study.document.scenarios if scenarios is None else scenarios, only)
         study.check(points)
         responses = summary.response_keys(response, study.keys)
