@@ -10,16 +10,17 @@ from engine.model.checks.network import check_network
 from engine.model.checks.resources import check_resources
 from engine.model.checks.review import Review
 from engine.model.checks.routes import check_routes
-from engine.model.checks.schedules import check_schedules, endless
+from engine.model.checks.schedules import check_schedules
 from engine.model.checks.stations import check_stations
+from engine.model.checks.window import check_window
 from engine.model.schema import Model
 from engine.problems import Problem
 
-__all__ = ["check", "endless"]
+__all__ = ["check", "check_window"]
 
 
 def check(model: Model) -> list[Problem]:
-    """All problems at once, errors first."""
+    """All problems at once, errors first, but for those of `check_window`."""
     review = Review(model)
     check_names(review)
     check_blocks(review)

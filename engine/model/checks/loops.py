@@ -83,15 +83,15 @@ def _waits(review: Review) -> Waits:
 
 
 def _wanted(block: Block) -> list[str]:
-    if isinstance(block, Queueing) and block.seizes:
-        return [pool for pool in (block.machine, block.worker_fleet) if pool]
+    if isinstance(block, Queueing):
+        return [pool for pool in (block.seizes and block.machine, block.worker_fleet) if pool]
     return [block.exit_resource] if isinstance(block, Conveyor) and block.exit_resource else []
 
 
 def _held_when_blocked(flow: Flow, block: Block) -> list[str]:
     if isinstance(block, Release):
         return [block.resource] if flow.can_keep(block) else []
-    if not isinstance(block, Queueing):
+    if not isinstance(block, Queueing) or not (block.seizes or block.releases):
         return []
     leaves = isinstance(block, Work) and block.releases and block.worker_when_blocked == "leaves"
     return [pool for pool in (block.machine, None if leaves else block.worker_fleet) if pool]

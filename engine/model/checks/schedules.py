@@ -1,19 +1,17 @@
-"""The run window and the schedules."""
+"""Shifts and arrival schedules."""
 
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from engine.model.blocks import Create
 from engine.model.checks.review import Review
 from engine.model.resources import Rostered, Schedule
-from engine.model.schema import Model
-from engine.problems import Problem
 
 _MAX_UNITS = 100_000  # as for a capacity that is written as a number
 
 
 def check_schedules(review: Review) -> None:
     model = review.model
-    _check_window(review)
+    _check_timezone(review)
     for schedule in model.schedules:
         _check_schedule(review, schedule, f"schedules.{schedule.name}")
     for source in review.flow.blocks(Create):
@@ -24,39 +22,8 @@ def check_schedules(review: Review) -> None:
         _check_roster(review, f"resources.{resource.name}", resource, resource.capacity)
 
 
-def endless(model: Model) -> list[Problem]:
-    """Why a run of the model until it empties would never end."""
-    schedules = {schedule.name: schedule for schedule in model.schedules}
-    causes = [
-        f"the source '{block.name}' has no 'max_arrivals'"
-        for block in model.blocks
-        if isinstance(block, Create) and not block.max_arrivals and block.times is None
-        if block.schedule not in schedules or not _dies_out(schedules[block.schedule])
-    ]
-    causes += [f"the failure '{f.name}' recurs" for f in model.failures if f.basis == "clock"]
-    causes += [
-        f"the schedule '{schedule.name}' repeats"
-        for schedule in model.schedules
-        if schedule.kind == "capacity" and (schedule.repeat or schedule.weekly is not None)
-    ]
-    if not causes:
-        return []
-    message = f"A run until the model empties would never end: {causes[0]}."
-    return [Problem("E_ENDLESS", "simulation.run_length", message, "Give a run length.")]
-
-
-def _dies_out(schedule: Schedule) -> bool:
-    return bool(schedule.points) and not schedule.repeat and schedule.points[-1][1] == 0
-
-
-def _check_window(review: Review) -> None:
+def _check_timezone(review: Review) -> None:
     settings = review.model.simulation
-    length, warmup = settings.run_length, settings.warmup
-    if length == "until_empty":
-        review.problems += endless(review.model)
-    elif not isinstance(length, str) and not isinstance(warmup, str) and warmup >= length:
-        message = f"The warm-up ({warmup:g}) must be shorter than the run ({length:g})."
-        review.report("E_WARMUP", "simulation.warmup", message, "The run length includes it.")
     if settings.timezone != "UTC":
         try:
             ZoneInfo(settings.timezone)
