@@ -33,3 +33,15 @@ def mm1k_distribution(load: float, room: int) -> list[float]:
 def effective_time(service: float, mtbf: float, mttr: float) -> float:
     """Mean time for which a job occupies a machine that fails while it works."""
     return service * (1 + mttr / mtbf)
+
+
+def wait_bounds(
+    load: float, service: float, arrival_scv: float, service_scv: float
+) -> tuple[float, float]:
+    """Marshall's lower and Kingman's upper bound on the mean wait in a G/G/1 queue.
+
+    The lower one needs gaps between arrivals with an increasing failure rate, such as Erlang's.
+    """
+    gap = service / load
+    upper = (arrival_scv * gap**2 + service_scv * service**2) / (2 * (gap - service))
+    return upper - (arrival_scv + load) * gap / 2, upper

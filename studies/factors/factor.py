@@ -4,8 +4,10 @@ import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
+from engine.formats.markup import scalar
 from engine.problems import InputError, Problem
 
 Value = int | float | str
@@ -34,6 +36,12 @@ class Factor:
         return ",".join(self.paths)
 
     @property
+    def label(self) -> str:
+        """A shorter name, for people."""
+        first = re.sub(r"^(blocks|parameters)\.|(?<=\.)params\.", "", self.paths[0])
+        return first if len(self.paths) == 1 else f"{first} (+{len(self.paths) - 1})"
+
+    @cached_property
     def count(self) -> int | None:
         """How many values it has; None if it is continuous."""
         if self.kind == "cat":
@@ -80,7 +88,7 @@ def parse_range(paths: tuple[str, ...], text: str, where: str) -> Factor:
         choices = [choice.strip() for choice in rest.split("|")]
         if not all(choices):
             raise refusal(where, "A choice is empty.")
-        return Factor(paths, "cat", choices=tuple(dict.fromkeys(map(parse_value, choices))))
+        return Factor(paths, "cat", choices=tuple(dict.fromkeys(map(scalar, choices))))
     if kind not in ("int", "float") or rest.count(":") not in (1, 2):
         raise refusal(where, f"'{text}' is not a range.")
     low, high, *steps = (parse_number(part, where) for part in rest.split(":"))
@@ -93,15 +101,6 @@ def parse_range(paths: tuple[str, ...], text: str, where: str) -> Factor:
     if any(number % 1 for number in (low, high, *steps)):
         raise refusal(where, "An int factor takes whole numbers.", "Use float: for fractions.")
     return Factor(paths, "int", int(low), int(high), int(steps[0]) if steps else 1)
-
-
-def parse_value(text: str) -> Value:
-    """A choice as a model would hold it: a number or a truth value if it spells one."""
-    if re.fullmatch(r"[-+]?\d{1,15}", text):
-        return int(text)
-    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text):
-        return float(text)
-    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 def parse_number(text: str, where: str) -> float:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from engine.formats.document import Document
 from numpy.typing import NDArray
 
+from engine.formats.document import Document
 from engine.problems import InputError, Problem
 from studies.factors.factor import Factor, Value, Values, parse_number, parse_range, refusal
 from studies.factors.totals import Total
@@ -46,9 +46,9 @@ class Space:
         flat = [*itertools.chain.from_iterable(allocations), *free]
         return tuple(flat[i] for i in self._joined_order)
 
-    def points(self) -> Iterator[Values]:
-        """All `count` points of a finite space."""
-        levels = [factor.levels(factor.count or 1) for factor in self.free]
+    def points(self, at_most: int | None = None) -> Iterator[Values]:
+        """All `count` points, or those with `at_most` levels of each free numeric factor."""
+        levels = [factor.levels(at_most or factor.count or 1) for factor in self.free]
         for allocations in itertools.product(*(total.allocations() for total in self.totals)):
             for free in itertools.product(*levels):
                 yield self.join(allocations, free)
@@ -83,13 +83,17 @@ class Space:
 def read_space(
     document: Document, factors: Sequence[str] = (), totals: Sequence[str | float] = ()
 ) -> Space:
-    """The factors and totals that the options describe.
+    """The factors and totals that the options describe."""
+    return bind_totals(document, read_factors(document, factors, not totals), totals)
+
+
+def bind_totals(document: Document, found: list[Factor], totals: Sequence[str | float]) -> Space:
+    """Put factors under the totals.
 
     `PATTERN=N` binds the factors that match. A bare `N` binds the other whole-number factors, or
     failing those the other floats. A total that finds no factor makes its own: the paths that match
     its pattern, or the model's buffers.
     """
-    found = read_factors(document, factors, ranges_needed=not totals)
     bound: list[Total] = []
     for option in sorted(map(str, totals), key=lambda text: "=" not in text):
         where = f"--total {option}"
