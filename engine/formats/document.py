@@ -17,6 +17,7 @@ from engine.model.schema import Model
 from engine.problems import InputError, Problem
 
 Overrides = Mapping[str, Any]
+_NONE: Overrides = {}
 
 _NOT_SETTINGS = re.compile(
     r"(scenarios|info|\$schema|\w+_version)(\.|$)|(.*\.)?(name|type|description)$"
@@ -43,16 +44,16 @@ class Document:
         """Each scenario's overrides, in the order written."""
         return self.format.scenarios(self.data)
 
-    def model(self, overrides: Overrides = {}) -> Model:
+    def model(self, overrides: Overrides = _NONE) -> Model:
         """The checked model. Raises `InputError` with all errors."""
         document = self.with_overrides(overrides)
         model, problems = document._checked
         errors = [problem for problem in problems if problem.severity == "error"]
         if model is None or errors:
-            raise InputError(*(p for p in document.problems() if p.severity == "error"))
+            raise InputError(*map(document.located, errors))
         return model
 
-    def problems(self, overrides: Overrides = {}) -> list[Problem]:
+    def problems(self, overrides: Overrides = _NONE) -> list[Problem]:
         """All errors and warnings, with their places in the file. Scenarios' paths count too."""
         try:
             document = self.with_overrides(overrides)

@@ -100,11 +100,8 @@ def _wrong_value(key: str | int, value: Any, shape: Shape, details: ErrorDetails
     elif details["type"] == "string_pattern_mismatch":
         wanted = "a time of day such as 06:30"
     elif details["type"] in ("missing", "too_long"):
-        wanted = "a list of " + (
-            "duration and value"
-            if shape.items and str not in shape.items.kinds
-            else "from, to and value"
-        )
+        is_shift = shape.items and str in shape.items.kinds
+        wanted = "[from, to, value]" if is_shift else "[duration, value]"
     elif details["type"].endswith("too_short"):
         return Fault(code, f"{subject} cannot be empty.")
     else:

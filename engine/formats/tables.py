@@ -19,7 +19,7 @@ from engine.problems import InputError, Problem
 _TITLE_ROWS = 50  # at most, above the headings
 _NOTHING = ("", "-", "--", "–", "—", "n/a", "na", "n.a.", "none", "null")
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:[.,]\d{1,9})?)")
-_WITH_UNIT = re.compile(r"(.*[\d)]) ?([^\d\s()]+)")
+_WITH_UNIT = re.compile(r"(.*\)|[\d., ]*\d) ?([a-zA-Z.]+)")
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ class Table:
         if clock := _CLOCK.fullmatch(cell.replace(",", ".")):
             return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3]), "seconds"
         if (timed := _WITH_UNIT.fullmatch(cell)) and (unit := unit_named(timed[2])):
-            if timed[1].endswith(")") or not re.search("[a-zA-Z]", timed[1]):
-                return self._read(timed[1], row, column), unit
+            return self._read(timed[1], row, column), unit
         return None if cell.casefold() in _NOTHING else self._read(cell, row, column), None
 
     def where(self, line: int, column: Column) -> str:
@@ -115,7 +114,7 @@ def read_table(path: Path, knows: Callable[[str], bool]) -> Table:
     found = [_header(sheet, knows) for sheet in sheets(path)]
     best = max((candidate[0] for candidate in found), default=(0, 0))
     if not best[1]:
-        raise InputError(Problem("E_TABLE", str(path), "The table is empty."))
+        raise InputError(Problem("E_LAYOUT", str(path), "The table is empty."))
     (_, sheet, top), *rivals = [candidate for candidate in found if candidate[0][0] == best[0]]
     if sheet.delimiter:
         _, sheet, top = next(candidate for candidate in found if candidate[0] == best)
@@ -126,7 +125,7 @@ def read_table(path: Path, knows: Callable[[str], bool]) -> Table:
         for index, unit in enumerate(rows.pop(0)[1][: len(headings)]):
             headings[index] += f" ({unit.strip('()[]')})" if unit else ""
     if not rows:
-        raise InputError(Problem("E_TABLE", f"{path}:{line}", "No row follows the headings."))
+        raise InputError(Problem("E_LAYOUT", f"{path}:{line}", "No row follows the headings."))
     columns = [Column(at, text, *split_heading(text)) for at, text in enumerate(headings) if text]
     table = Table(path, line, columns, rows, sheet.delimiter, [])
     table.warnings.extend(_headless(table))
@@ -174,7 +173,7 @@ def _headless(table: Table) -> Iterator[Problem]:
             if table.delimiter and index > table.columns[-1].index:
                 message = "The row has more cells than there are headings."
                 hint = f"Put quotes around a value that holds '{table.delimiter}'."
-                raise InputError(Problem("E_TABLE", where, message, hint))
+                raise InputError(Problem("E_LAYOUT", where, message, hint))
             seen.add(index)
             yield Problem("W_COLUMN_UNUSED", where, "This column has no heading, and is not used.")
 
