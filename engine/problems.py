@@ -1,5 +1,6 @@
 """What is wrong with an input or a run, as data that a terminal or a script can show."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -47,8 +48,16 @@ class RunError(NagaError):
     """A replication cannot go on: a deadlock (`E_DEADLOCK`), a bad value or a limit."""
 
 
+def nearest_name(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_folded = {option.casefold(): option for option in known}
+    folded, options = name.casefold(), sorted(by_folded)
+    # Comparing is slow, so among very many names only alphabetical neighbours are tried.
+    first = max(0, min(bisect(options, folded) - 250, len(options) - 500))
+    near = get_close_matches(folded[:200], options[first : first + 500], n=1, cutoff=cutoff)
+    return by_folded[near[0]] if near else None
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A hint with the nearest known name, or "" if none is near."""
-    by_folded = {option.casefold(): option for option in known}
-    near = get_close_matches(name.casefold(), by_folded, n=1)
-    return f"Did you mean '{by_folded[near[0]]}'?" if near else ""
+    near = nearest_name(name, known)
+    return "" if near is None else f"Did you mean '{near}'?"

@@ -1,13 +1,244 @@
-"""A part, as expressions see it. (The kernel adds its own bookkeeping fields.)"""
+"""A part: where it is, what it holds, and the work being done on it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from engine.kernel.calendar import Calendar, Event
 
-class Part:
-    def __init__(self) -> None:
+if TYPE_CHECKING:
+    from engine.kernel.blocks.base import Block, Holder
+    from engine.kernel.population import PartType
+    from engine.kernel.resources import Pool, Unit
+    from engine.kernel.space import Space
+
+
+@final
+class Part(Event):
+    """A part is its own timer and its own request, as it waits for one thing at a time.
+
+    A finished part moves on to the next `block` at once, but occupies its `holder` until some
+    block calls `accept`. All blocking comes from that.
+    """
+
+    block: Block
+    kind: PartType
+
+    def __init__(self, calendar: Calendar | None = None) -> None:
+        super().__init__()
+        self.calendar = calendar or Calendar()  # without one it only serves expressions
+
+        # What expressions see.
         self.id: i64 = 0
         self.e_type = 0.0  # the text code of its upper-case type name
         self.creation_time = 0.0
         self.cost = 0.0
         self.attributes = vec[float]()  # by slot; NaN until set
+
+        # The hand-over.
+        self.holder: Block | None = None
+        self.buffered = False  # its holder keeps it until work on it starts
+        self.blocked_at: Holder | None = None
+        self.step: i64 = 0  # how far its block has got with it
+        self.reached = 0.0  # when it came to its block
+        self.accepted = 0.0  # when its station took it in
+
+        # Waiting.
+        self.since = 0.0
+        self.ticket: i64 = 0
+        self.rank = 0.0
+        self.position: i64 = 0
+
+        # What it holds.
+        self.units: Unit | None = None  # the first of a chain
+        self.place: Space | None = None  # in a station's own space
+        self.reservations: tuple[Space, ...] = ()
+        self.members: tuple[Part, ...] = ()  # of a batch
+
+        # Work that can be interrupted.
+        self.fragile: i64 = 0  # how many reasons there are to expect that
+        self.halts: i64 = 0
+        self.span = 0.0  # the whole time drawn
+        self.left = 0.0
+        self.preempted_in: i64 = 0  # the step to go back to
+        self._working = False
+        self._stint = 0.0
+        self._stint_start = 0.0
+
+        # Travel.
+        self.node: i64 = -1
+        self.destination: Block | None = None
+
+        # Accounts.
+        self.presence = 0.0  # 1 in the system; 0 while a saturated source only offers it
+        self.counted = False  # among those created in the window
+        self.lost = False
+        self.window_cost = 0.0
+        self.held_since = 0.0  # holding cost is paid up to then
+
+    def accept(self) -> None:
+        """Take the part off whatever still holds it."""
+        self.buffered = False
+        holder = self.holder
+        if holder is not None:
+            self.holder = None
+            if self.blocked_at is not None:
+                self.set_blocked(None)
+            holder.vacate(self)
+
+    def set_blocked(self, station: Holder | None) -> None:
+        """Mark it, and so the units that it holds, as blocked at a station or no longer so."""
+        if self.halts == 0:
+            self._count_blocked(-1.0)
+            self.blocked_at = station
+            self._count_blocked(1.0)
+        else:
+            self.blocked_at = station
+        unit = self.units
+        while unit is not None:
+            unit.resource.follow_part(unit)
+            unit = unit.next
+
+    def _count_blocked(self, change: float) -> None:
+        station = self.blocked_at
+        if station is not None:
+            station.blocked.add(self.calendar.now, change)
+
+    def holds_anything(self) -> bool:
+        return (
+            self.holder is not None
+            or self.units is not None
+            or self.place is not None
+            or len(self.reservations) > 0
+            or len(self.members) > 0
+        )
+
+    def contents(self) -> list[Part]:
+        """Its members, their members and so on."""
+        found = list(self.members)
+        index = 0
+        while index < len(found):
+            found.extend(found[index].members)
+            index += 1
+        return found
+
+    def charge(self, amount: float) -> None:
+        self.cost += amount
+        self.window_cost += amount
+
+    def unit_of(self, pool: Pool) -> Unit | None:
+        """The unit that it seized last under that name."""
+        unit = self.units
+        while unit is not None and unit.pool is not pool and unit.resource is not pool:
+            unit = unit.next
+        return unit
+
+    def release(self, pool: Pool) -> None:
+        """Free all units held under that name."""
+        unit = self.units
+        while unit is not None:
+            following = unit.next
+            if unit.pool is pool or unit.resource is pool:
+                self.release_unit(unit)
+            unit = following
+
+    def release_unit(self, unit: Unit) -> None:
+        before = self.units
+        if before is unit:
+            self.units = unit.next
+        else:
+            while before is not None and before.next is not unit:
+                before = before.next
+            if before is not None:
+                before.next = unit.next
+        unit.resource.take_back(unit)
+
+    def let_go(self) -> None:
+        """Give up what was kept for a way that it will not go."""
+        for space in self.reservations:
+            space.free()
+        self.reservations = ()
+        self.dismiss_escorts()
+
+    def dismiss_escorts(self) -> None:
+        unit = self.units
+        while unit is not None:
+            following = unit.next
+            if unit.escorting:
+                self.release_unit(unit)
+            unit = following
+
+    def work(self, duration: float) -> None:
+        """Wake its block after so much work, which wears its units and stops while they do."""
+        if self.fragile == 0:
+            self.calendar.after(duration, self)
+        else:
+            self.left = duration
+            self._working = True
+            if self.halts == 0:
+                self._start_stint()
+
+    def halt(self) -> None:
+        self.halts += 1
+        if self.halts == 1:
+            self._count_blocked(-1.0)
+            self._cut_stint()
+
+    def carry_on(self) -> None:
+        self.halts -= 1
+        if self.halts == 0:
+            self._count_blocked(1.0)
+            if self._working:
+                self._start_stint()
+
+    def is_in_work(self) -> bool:
+        return self._working
+
+    def drop_work(self) -> None:
+        """Stop working for good; `left` says how much remained."""
+        self._cut_stint()
+        self._working = False
+
+    def fire(self) -> None:
+        if self._working:
+            self._spend(self._stint)
+            if self.left > 0:
+                if self.halts == 0:
+                    self._start_stint()
+                return
+            self._working = False
+        self.block.wake(self)
+
+    def _start_stint(self) -> None:
+        """Work until the job is done or a unit wears out, so no failure needs a timer."""
+        stint = self.left
+        unit = self.units
+        while unit is not None:
+            for cycle in unit.wearing:
+                if cycle.remaining < stint and cycle.interrupts and unit.is_working():
+                    stint = cycle.remaining
+            unit = unit.next
+        self._stint = stint
+        self._stint_start = self.calendar.now
+        self.calendar.after(stint, self)
+
+    def _cut_stint(self) -> None:
+        if self._working and self.key != 0:
+            self.calendar.cancel(self)
+            self._spend(min(self.calendar.now - self._stint_start, self._stint))
+
+    def _spend(self, time: float) -> None:
+        self.left -= time
+        unit = self.units
+        while unit is not None:
+            if unit.is_working():
+                for cycle in unit.wearing:
+                    cycle.use_up(time)
+            unit = unit.next
+
+
+def ticket_of(part: Part) -> int:
+    return part.ticket

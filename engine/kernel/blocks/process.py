@@ -1,0 +1,241 @@
+"""PROCESS, MOTION and SEIZE: the back half of a station, from the grant to the hand-over."""
+
+from __future__ import annotations
+
+from typing import final
+
+from mypy_extensions import i64
+
+from engine.kernel.blocks.changeover import Changeover
+from engine.kernel.blocks.queueing import (
+    AWAITING_WORKER,
+    QUEUED,
+    RESERVING,
+    SERVICE,
+    SETUP,
+    Queueing,
+)
+from engine.kernel.expressions.node import Expr
+from engine.kernel.fleets import HANDLING, TRAVEL_EMPTY, Call
+from engine.kernel.lanes import Lane
+from engine.kernel.motion import MeasuredCycle
+from engine.kernel.part import Part
+from engine.kernel.resources import Pool, Resource, Unit
+from engine.kernel.space import Space
+from engine.kernel.world import World
+from engine.model import blocks as model
+
+
+@final
+class Process(Queueing):
+    """Reserve a place ahead, fetch the worker, set up, serve, hand over; each only if asked for."""
+
+    def __init__(self, spec: model.Queueing, duration: Expr, world: World) -> None:
+        super().__init__(spec, world)
+        work = spec if isinstance(spec, model.Work) else None
+        keeps_all = spec.seizes and not spec.releases
+        stays = work is not None and work.worker_when_blocked == "stays"
+        has_worker = spec.worker_fleet is not None
+        self._duration = duration
+        self._cycle = duration if isinstance(duration, MeasuredCycle) else None
+        self._released = self.machine if spec.releases else None
+        self._worker_leaves = has_worker and not keeps_all and not stays
+        self._worker_stays = has_worker and not keeps_all and stays
+        self.can_block = self.can_block and (self._released is not None or self._worker_stays)
+        self._changeover = None
+        if work is not None and (work.setup is not None or work.setup_cost is not None):
+            self._changeover = Changeover(work, world)
+        self._on_preempt = "resume" if work is None else work.on_preempt
+        self._preempts = work is not None and work.preempt
+        self._preempted = world.ledger.tally()
+        self._ahead: Space | None = None
+        self._worker: Call | None = None
+
+    def start(self) -> None:
+        super().start()
+        spec = self.spec
+        if spec.hold_until_space:
+            target = spec.space_of or self.world.model.targets[self.name][0]
+            self._ahead = self.world.blocks[target].space
+        if spec.worker_fleet is not None:
+            alone = self.seizes and self.machine is None
+            worker = self.lane if alone else self.call_for_worker()
+            assert isinstance(worker, Call)
+            self._worker = worker
+        if self._preempts:
+            self.lane.preempts = True
+            for member in self.lane.pool.members():
+                for unit in member.units:
+                    unit.fragile = 1
+
+    def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
+        if part.step == AWAITING_WORKER:
+            lane.seize(part, resource)
+            self._await_walk(part)
+        else:
+            super().granted(part, lane, resource)
+
+    def begin(self, part: Part) -> None:
+        ahead = self._ahead
+        if ahead is None or ahead in part.reservations:
+            self._fetch_worker(part)
+        elif ahead.request(part):
+            self._reserved(part, ahead)
+        else:
+            part.step = RESERVING
+            part.set_blocked(self)
+
+    def placed(self, part: Part) -> None:
+        ahead = self._ahead
+        if ahead is not None and part.blocked_at is self and part.step == RESERVING:
+            part.set_blocked(None)
+            self._reserved(part, ahead)
+        else:
+            super().placed(part)
+
+    def _reserved(self, part: Part, space: Space) -> None:
+        part.reservations = (*part.reservations, space)
+        self._fetch_worker(part)
+
+    def _fetch_worker(self, part: Part) -> None:
+        worker = self._worker
+        if worker is None:
+            self._set_up(part)
+            return
+        part.step = AWAITING_WORKER
+        if self.seizes and worker is self.lane:
+            self._await_walk(part)
+        else:
+            self.check_not_held(part, worker.pool)
+            worker.request(part)
+
+    def _await_walk(self, part: Part) -> None:
+        worker = self._worker
+        assert worker is not None
+        walk = worker.fleet.mover_of(part).travel(worker.node, TRAVEL_EMPTY)
+        if walk > 0:
+            self.calendar.after(walk, part)
+        else:
+            self.wake(part)
+
+    def _set_up(self, part: Part) -> None:
+        if part.preempted_in != 0:
+            self._resume(part)
+        elif self._changeover is not None and self._changeover.is_due(part):
+            self._work(part, SETUP, self._changeover.time.value(part))
+        else:
+            self._work(part, SERVICE, self._duration.value(part))
+
+    def _work(self, part: Part, step: i64, duration: float) -> None:
+        part.step = step
+        part.span = duration
+        part.work(duration)
+
+    def wake(self, part: Part) -> None:
+        if part.step == SERVICE:
+            self._finish(part)
+        elif part.step == QUEUED:
+            self.renege(part)
+        elif part.step == AWAITING_WORKER:
+            assert self._worker is not None
+            self._worker.fleet.mover_of(part).do(HANDLING)
+            self._set_up(part)
+        else:
+            assert self._changeover is not None
+            self._changeover.time_spent.total += part.span
+            self._work(part, SERVICE, self._duration.value(part))
+
+    def _finish(self, part: Part) -> None:
+        if self._cycle is not None:
+            self._cycle.count(part)
+        if self._worker_leaves:
+            self._release_worker(part)
+        if not self.seizes and self._released is not None:
+            self.check_held(part, self._released)
+        self.hand_over(part)
+
+    def vacate(self, part: Part) -> None:
+        self.count_out(part)
+        if self._worker_stays:
+            self._release_worker(part)
+        released = self._released
+        if released is not None:
+            part.release(released)
+
+    def _release_worker(self, part: Part) -> None:
+        if self._worker is not None:
+            part.release(self._worker.pool)
+
+    def frees(self, pool: Pool) -> bool:
+        worker = self._worker if self._worker_stays else None
+        return pool is self._released or (worker is not None and pool is worker.pool)
+
+    def preempt(self, part: Part) -> Resource | None:
+        """Evict the worst-ranked holders that the part outranks, if that frees enough units."""
+        resource = self.lane.pool
+        assert isinstance(resource, Resource)
+        units = [unit for unit in resource.units if self._may_evict(unit, part)]
+        if resource.free + len(units) < self.lane.quantity or resource.is_overstaffed():
+            return None
+        for unit in sorted(units, key=_standing, reverse=True):
+            if unit.held and resource.free < self.lane.quantity:
+                victim = unit.part.block
+                assert isinstance(victim, Process)
+                victim.evict(unit.part)
+        return resource if resource.free >= self.lane.quantity else None
+
+    def _may_evict(self, unit: Unit, part: Part) -> bool:
+        if not unit.held or unit.stops > 0:
+            return False
+        holder = unit.part
+        at_work = holder.is_in_work() and holder.block is unit.lane.block
+        return at_work and (self.lane.priority, part.rank) < (unit.lane.priority, holder.rank)
+
+    def evict(self, part: Part) -> None:
+        self._preempted.count += 1
+        part.drop_work()
+        part.preempted_in = part.step
+        self._release_worker(part)
+        part.release(self.lane.pool)
+        self.requeue(part)
+
+    def _resume(self, part: Part) -> None:
+        step = part.preempted_in
+        part.preempted_in = 0
+        if self._on_preempt == "resume":
+            part.step = step
+            part.work(part.left)
+        elif self._on_preempt == "restart":
+            self._work(part, step, part.span)
+        elif step == SETUP and self._changeover is not None:
+            self._work(part, step, self._changeover.time.value(part))
+        else:
+            self._work(part, step, self._duration.value(part))
+
+    def report(self, kpis: dict[str, float]) -> None:
+        super().report(kpis)
+        pool = self.lane.pool if self.seizes else self._released
+        if pool is None and self._worker is not None:
+            pool = self._worker.pool
+        if pool is not None:
+            self.report_blocking(pool, kpis)
+            if any(lane.preempts for lane in pool.lanes):
+                kpis[f"queue/{self.name}/Preempted"] = self._preempted.count
+        if self._changeover is not None:
+            self._changeover.report(self.name, kpis)
+        if self._cycle is not None:
+            self._cycle.report(self.name, kpis)
+
+
+def _standing(unit: Unit) -> tuple[int, float, int]:
+    return unit.lane.priority, unit.part.rank, unit.part.ticket
+
+
+def process(spec: model.Process | model.Seize, world: World) -> Process:
+    return Process(spec, world.scope.time(spec.duration, f"blocks.{spec.name}.duration"), world)
+
+
+def motion(spec: model.Motion, world: World) -> Process:
+    where = f"blocks.{spec.name}.segments"
+    cycle = MeasuredCycle(spec.segments, spec.profile, spec.collaborative, where, world)
+    return Process(spec, cycle, world)

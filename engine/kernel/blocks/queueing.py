@@ -1,0 +1,222 @@
+"""The front half of a station: a part's way from arriving to being granted the resource."""
+
+import math
+from typing import Final
+
+from mypy_extensions import i64
+
+from engine.kernel.blocks.base import Block, Holder
+from engine.kernel.fleets import Call, Fleet
+from engine.kernel.lanes import Lane
+from engine.kernel.part import Part
+from engine.kernel.resources import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING, Pool, Resource
+from engine.kernel.space import Space
+from engine.kernel.statistics import percent, ratio
+from engine.kernel.world import World
+from engine.model import blocks as model
+
+# A part's steps at a station, in order.
+OUTSIDE: Final = 1
+QUEUED: Final = 2
+RESERVING: Final = 3
+AWAITING_WORKER: Final = 4
+SETUP: Final = 5
+SERVICE: Final = 6
+
+
+class Queueing(Holder):
+    lane: Lane  # if it seizes: for its resource, or for its worker if it has none
+
+    def __init__(self, spec: model.Queueing, world: World) -> None:
+        super().__init__(spec.name, world)
+        scope, ledger, where = world.scope, world.ledger, f"blocks.{spec.name}"
+        machine, places = spec.machine, spec.places
+        self.spec = spec
+        self.machine = None if machine is None else world.pools[machine]
+        self.seizes = spec.seizes and (machine is not None or spec.worker_fleet is not None)
+        self.space = None if places is None else Space(spec.name, places, ledger)
+        self._keeps_place = places is not None and not spec.queue_capacity
+        self._balk_if = (
+            None if spec.balk_if is None else scope.expression(spec.balk_if, where + ".balk_if")
+        )
+        self._patience = (
+            None
+            if spec.renege_after is None
+            else scope.time(spec.renege_after, where + ".renege_after")
+        )
+        self._reason: i64 = -1 if spec.leave_to is None else scope.slot("left_reason")
+        self._parts = ledger.level()  # accepted and not yet handed on
+        self._stays = ledger.tally()
+        self._balks = ledger.tally()
+        self._reneges = ledger.tally()
+        self._waiting_inside = 0.0
+
+    def start(self) -> None:
+        if not self.seizes:
+            return
+        if self.machine is None:
+            self.lane = self.call_for_worker()
+        else:
+            self.lane = Lane(self, self.machine, self.spec.quantity, self.spec.priority)
+            self.lane.open()
+        for member in self.lane.pool.members():
+            member.station = member.number
+
+    def call_for_worker(self) -> Call:
+        spec = self.spec
+        fleet = self.world.pools[spec.worker_fleet or ""]
+        assert isinstance(fleet, Fleet)
+        node = self.world.plan.roads.node(spec.node)
+        call = Call(self, fleet, spec.priority, node, spec.worker_skill)
+        call.open()
+        return call
+
+    def begin(self, part: Part) -> None:
+        """The part has what it queued for."""
+        raise NotImplementedError
+
+    def enter(self, part: Part) -> Block | None:
+        part.block = self
+        if not self.seizes:
+            self._take_in(part)
+            self.begin(part)
+            return None
+        part.reached = self.calendar.now
+        if self._balk_if is not None and self._balks_at(part):
+            self._balks.count += 1
+            return self._turn_away(part, "balk")
+        space = self.space
+        if space is None:
+            if not part.buffered:
+                self._take_in(part)
+                self._waiting_inside += 1
+            self.request(part)
+        elif space.enter(part):
+            self.placed(part)
+        else:
+            part.step = OUTSIDE
+        return None
+
+    def _balks_at(self, part: Part) -> bool:
+        assert self._balk_if is not None
+        space = self.space
+        self.world.scope.queue_length = (
+            self.lane.pool.waiting() if space is None else space.content.value
+        )
+        return self._balk_if.holds(part)
+
+    def _turn_away(self, part: Part, reason: str) -> Block:
+        part.lost = True
+        part.attributes[self._reason] = self.world.scope.text(reason)
+        return self.outputs[1]
+
+    def placed(self, part: Part) -> None:
+        self._take_in(part)
+        self._waiting_inside += 1
+        part.place = self.space
+        self.request(part)
+
+    def _take_in(self, part: Part) -> None:
+        part.accept()
+        part.accepted = self.calendar.now
+        self._parts.add(part.accepted, 1.0)
+
+    def request(self, part: Part) -> None:
+        if part.units is not None:
+            self.check_not_held(part, self.lane.pool)
+        part.step = QUEUED
+        if self.lane.request(part) and self._patience is not None:
+            self.calendar.last_after(self._patience.value(part), part)
+
+    def requeue(self, part: Part) -> None:
+        """Queue a part again that has lost its resource."""
+        self._waiting_inside += 1
+        part.step = QUEUED
+        self.lane.stamp(part)
+        self.lane.join(part)
+
+    def check_not_held(self, part: Part, pool: Pool) -> None:
+        """Holding it is no mistake on a machine that gives it up when the part is accepted."""
+        holder = part.holder
+        if part.unit_of(pool) is not None and (holder is None or not holder.frees(pool)):
+            message = f"a part asks for {pool.name}, which it still holds."
+            raise self.world.error("E_SEIZE_HELD", self.where, message, "Release it first.")
+
+    def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
+        if part.buffered:
+            self._take_in(part)
+        else:
+            self._waiting_inside -= 1
+            if not self._keeps_place:
+                self._give_up_place(part)
+        if part.key != 0:
+            self.calendar.cancel(part)  # its patience
+        part.lost = False
+        lane.seize(part, resource)
+        self.begin(part)
+
+    def renege(self, part: Part) -> None:
+        self._reneges.add(self.calendar.now - part.reached)
+        self.lane.leave(part)
+        if part.buffered:
+            part.accept()
+        else:
+            self._waiting_inside -= 1
+            self._parts.add(self.calendar.now, -1.0)
+            self._give_up_place(part)
+        self._turn_away(part, "renege").send(part)
+
+    def withdraw(self, part: Part) -> None:
+        if self.space is not None:
+            self.space.waiting.remove(part)
+        else:
+            self.calendar.cancel(part)
+            self.lane.leave(part)
+
+    def _give_up_place(self, part: Part) -> None:
+        place = part.place
+        if place is not None:
+            part.place = None
+            place.free()
+
+    def count_out(self, part: Part) -> None:
+        now = self.calendar.now
+        self._parts.add(now, -1.0)
+        self._stays.add(now - part.accepted)
+        if self._keeps_place:
+            self._give_up_place(part)
+
+    def waiting(self) -> float:
+        return self._waiting_inside if self.seizes else self._parts.value
+
+    def machines(self) -> Pool | None:
+        return self.lane.pool if self.seizes else None
+
+    def report(self, kpis: dict[str, float]) -> None:
+        super().report(kpis)
+        if not self.seizes:
+            return
+        self._report_station(self.lane.pool, kpis)
+        row = f"queue/{self.name}/"
+        if self._balk_if is not None:
+            kpis[row + "Balked"] = self._balks.count
+        if self._patience is not None:
+            reneges = self._reneges
+            kpis[row + "Reneged"] = reneges.count
+            kpis[row + "Avg Wait Before Renege"] = reneges.mean()
+            kpis[row + "Max Wait Before Renege"] = reneges.largest if reneges.count else math.nan
+
+    def _report_station(self, pool: Pool, kpis: dict[str, float]) -> None:
+        ledger = self.world.ledger
+        whole = pool.scheduled_time() + pool.time_in(OFF_SHIFT)
+        led = sum([self.world.bottleneck.time_led.of[each.station] for each in pool.members()])
+        row = f"station/{self.name}/"
+        kpis[row + "Working %"] = percent(pool.time_in(WORKING), whole)
+        kpis[row + "Blocked %"] = percent(pool.time_in(BLOCKED), whole)
+        kpis[row + "Starved %"] = percent(pool.time_in(STARVED), whole)
+        kpis[row + "Down %"] = percent(pool.time_in(DOWN), whole)
+        kpis[row + "Off-shift %"] = percent(pool.time_in(OFF_SHIFT), whole) if whole else 100.0
+        kpis[row + "Avg Parts"] = ledger.average(self._parts)
+        kpis[row + "Processed"] = self._stays.count
+        kpis[row + "Avg Time in Station"] = self._stays.mean()
+        kpis[row + "Bottleneck %"] = 100 * ratio(led, ledger.length())

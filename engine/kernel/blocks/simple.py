@@ -1,0 +1,122 @@
+"""BUFFER, DELAY, RELEASE and DISPOSE."""
+
+from typing import final
+
+from engine.kernel.blocks.base import Block, Holder
+from engine.kernel.expressions.node import Expr, Gauge
+from engine.kernel.fleets import Fleet
+from engine.kernel.part import Part
+from engine.kernel.resources import Pool
+from engine.kernel.space import Space
+from engine.kernel.world import World
+from engine.model import blocks as model
+
+
+@final
+class Buffer(Block, Gauge):
+    """A part in it already queues for what follows, and keeps its place until that takes it.
+
+    With no places, the part does the same from the machine that made it.
+    """
+
+    def __init__(self, spec: model.Buffer, world: World) -> None:
+        super().__init__(spec.name, world)
+        self._places = Space(spec.name, spec.capacity, world.ledger)
+        self.space = self._places
+
+    def enter(self, part: Part) -> Block | None:
+        if self._places.capacity > 0:
+            if not self._places.enter(part):
+                part.block = self
+                return None
+            self._hold(part)
+        part.buffered = True
+        return self.next
+
+    def placed(self, part: Part) -> None:
+        self._hold(part)
+        part.buffered = True
+        self.next.send(part)
+
+    def _hold(self, part: Part) -> None:
+        part.accept()
+        part.holder = self
+
+    def vacate(self, part: Part) -> None:
+        self._places.free()
+
+    def withdraw(self, part: Part) -> None:
+        self._places.waiting.remove(part)
+
+    def buffers_in(self, space: Space) -> bool:
+        return space is self._places
+
+    def waiting(self) -> float:
+        return self._places.content.value
+
+
+@final
+class Delay(Block):
+    """Any number of parts wait side by side. A link with a delay is one too."""
+
+    def __init__(self, name: str, duration: Expr, world: World) -> None:
+        super().__init__(name, world)
+        self._duration = duration
+
+    def enter(self, part: Part) -> Block | None:
+        return self.pause(part, self._duration.value(part))
+
+
+def delay(spec: model.Delay, world: World) -> Delay:
+    return Delay(spec.name, world.scope.time(spec.duration, f"blocks.{spec.name}.duration"), world)
+
+
+@final
+class Release(Holder):
+    """Accepts on arrival, so of several in a row only the last can block."""
+
+    def __init__(self, spec: model.Release, world: World) -> None:
+        super().__init__(spec.name, world)
+        pool = world.pools[spec.resource]
+        self._pool = pool
+        self._duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        is_worker = isinstance(pool, Fleet) and pool.spec.kind == "worker"
+        self._leaves = is_worker and spec.worker_when_blocked == "leaves"
+        self.can_block = self.can_block and not self._leaves
+
+    def enter(self, part: Part) -> Block | None:
+        return self.pause(part, self._duration.value(part))
+
+    def frees(self, pool: Pool) -> bool:
+        return pool is self._pool
+
+    def leave(self, part: Part) -> Block | None:
+        self.check_held(part, self._pool)
+        if self.can_block:
+            self.offer(part, self.next)
+            return None
+        self.vacate(part)
+        return self.next
+
+    def vacate(self, part: Part) -> None:
+        part.release(self._pool)
+
+    def report(self, kpis: dict[str, float]) -> None:
+        if self.can_block or (self.name in self.world.plan.feeders and not self._leaves):
+            self.report_blocking(self._pool, kpis)
+
+
+@final
+class Dispose(Block):
+    def __init__(self, spec: model.Dispose, world: World) -> None:
+        super().__init__(spec.name, world)
+        self._duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._scrap = spec.scrap
+        self._population = world.population
+
+    def enter(self, part: Part) -> Block | None:
+        return self.pause(part, self._duration.value(part))
+
+    def leave(self, part: Part) -> Block | None:
+        self._population.dispose(part, self._scrap)
+        return None

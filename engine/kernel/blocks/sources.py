@@ -1,0 +1,167 @@
+"""CREATE: the ways in which parts come."""
+
+import math
+from typing import final
+
+from mypy_extensions import i64
+
+from engine.kernel.blocks.base import Block
+from engine.kernel.blocks.routing import Itinerary
+from engine.kernel.calendar import ROUNDING
+from engine.kernel.part import Part
+from engine.kernel.world import World
+from engine.model import blocks as model
+from engine.model.schedules import steps
+
+
+class Source(Block):
+    def __init__(self, spec: model.Create, world: World) -> None:
+        super().__init__(spec.name, world)
+        self.population = world.population
+        self.start_time = spec.start_time
+        self.arrivals_left: i64 = spec.max_arrivals or -1  # never reaches 0 from below
+        self._kind = world.population.type_named(spec.part_type)
+        self._sequence = world.scope.text(spec.sequence or "")
+        self._itinerary = None if spec.sequence is None else Itinerary(world)
+
+    def start(self) -> None:
+        self.calendar.at(self.start_time, self)
+
+    def make(self) -> Part:
+        part = self.population.make(self._kind)
+        if self._itinerary is not None:
+            self._itinerary.begin(part, self._sequence)
+        return part
+
+
+@final
+class SaturatedSource(Source):
+    """Always offers a part, which comes to exist only when the line accepts it."""
+
+    def fire(self) -> None:
+        part = self.make()
+        part.holder = self
+        part.buffered = True
+        self.next.send(part)
+
+    def vacate(self, part: Part) -> None:
+        self.population.admit(part)
+        self.arrivals_left -= 1
+        if self.arrivals_left != 0:
+            self.calendar.soon(self)
+
+
+class TimedSource(Source):
+    """The parts of one arrival proceed one at a time, each seeing what the one before did."""
+
+    def __init__(self, spec: model.Create, world: World) -> None:
+        super().__init__(spec, world)
+        self._per_arrival: i64 = spec.parts_per_arrival
+        self._made: i64 = 0  # of the arrival under way
+        self._loses = spec.when_full == "lose"
+        self._offered: Part | None = None
+
+    def plan_next(self) -> None:
+        raise NotImplementedError
+
+    def arrive_after(self, gap: float) -> None:
+        if self._loses:
+            self.calendar.last_after(gap, self)  # a place that frees at that instant is found free
+        else:
+            self.calendar.after(gap, self)
+
+    def fire(self) -> None:
+        refused = self._offered
+        if refused is not None:
+            self._lose(refused)
+        if self._made < self._per_arrival:
+            self._made += 1
+            self._emit()
+            if self._made < self._per_arrival or self._offered is not None:
+                self.calendar.soon(self)
+                return
+        self._made = 0
+        self.arrivals_left -= 1
+        if self.arrivals_left != 0:
+            self.plan_next()
+
+    def _emit(self) -> None:
+        part = self.make()
+        self.population.admit(part)
+        if self._loses:
+            part.holder = self
+            self._offered = part
+        self.next.send(part)
+
+    def vacate(self, part: Part) -> None:
+        self._offered = None
+
+    def _lose(self, part: Part) -> None:
+        part.block.withdraw(part)
+        part.accept()
+        part.lost = True
+        self.population.dispose(part, False)
+
+
+@final
+class GapSource(TimedSource):
+    def __init__(self, spec: model.Create, world: World) -> None:
+        super().__init__(spec, world)
+        self._gap = world.scope.time(spec.interarrival or 0.0, f"blocks.{spec.name}.interarrival")
+
+    def plan_next(self) -> None:
+        self.arrive_after(self._gap.value(self.world.nobody))
+
+
+@final
+class ListSource(TimedSource):
+    def __init__(self, spec: model.Create, world: World) -> None:
+        super().__init__(spec, world)
+        self._times = sorted(spec.times or [], reverse=True)
+
+    def start(self) -> None:
+        self.plan_next()
+
+    def plan_next(self) -> None:
+        if self._times:
+            self.calendar.at(self._times.pop(), self)
+
+
+@final
+class ScheduleSource(TimedSource):
+    """Poisson arrivals. As they have no memory, a gap may start again where the rate changes."""
+
+    def __init__(self, spec: model.Create, world: World) -> None:
+        super().__init__(spec, world)
+        self._gaps = world.scope.time("EXPO(1)", f"blocks.{spec.name}.schedule")
+        self._steps = steps(world.model, spec.schedule or "")
+        self._rate = 0.0
+        self._changes_at = 0.0
+        self._next_rate = next(self._steps)[1]
+        self._arriving = False
+
+    def fire(self) -> None:
+        if self._arriving:
+            super().fire()
+        else:
+            self.plan_next()
+
+    def plan_next(self) -> None:
+        now = self.calendar.now
+        while self._changes_at <= now * ROUNDING:
+            self._rate = self._next_rate
+            self._changes_at, self._next_rate = next(self._steps, (math.inf, 0.0))
+        gap = self._gaps.value(self.world.nobody) / self._rate if self._rate > 0 else math.inf
+        self._arriving = now + gap < self._changes_at
+        if self._arriving:
+            self.arrive_after(gap)
+        elif self._changes_at < math.inf:
+            self.calendar.at(self._changes_at, self)
+
+
+def create(spec: model.Create, world: World) -> Source:
+    if spec.saturated:
+        return SaturatedSource(spec, world)
+    if spec.schedule is not None:
+        return ScheduleSource(spec, world)
+    return GapSource(spec, world) if spec.times is None else ListSource(spec, world)

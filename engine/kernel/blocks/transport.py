@@ -1,0 +1,235 @@
+"""TRANSPORT: trips by vehicle, and the cobot that picks from and places into a tended machine."""
+
+import math
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from engine.kernel.blocks.base import Block, Holder
+from engine.kernel.blocks.routing import Itinerary, Station
+from engine.kernel.calendar import Event
+from engine.kernel.expressions.node import Expr
+from engine.kernel.fleets import (
+    HANDLING,
+    HELD,
+    IDLE,
+    TRAVEL_EMPTY,
+    TRAVEL_LOADED,
+    Call,
+    Fleet,
+    Mover,
+)
+from engine.kernel.lanes import Lane
+from engine.kernel.motion import Cycle
+from engine.kernel.part import Part
+from engine.kernel.resources import Resource
+from engine.kernel.world import World
+from engine.model import blocks as model
+from engine.model.handling import Segment
+
+FETCHING: Final = 1
+LOADING: Final = 2
+CARRYING: Final = 3
+UNLOADING: Final = 4
+
+
+@final
+class Dock:
+    """How one fleet loads and unloads at one station: by tending it, or in its plain times."""
+
+    def __init__(self, station: Station, fleet: Fleet) -> None:
+        spec, ledger = fleet.spec, fleet.ledger
+        tending = station.spec.tending if spec.arm is not None else None
+        self.station = station
+        self.is_tended = tending is not None
+        self.cobot_stays = tending is not None and tending.cobot == "stay"
+        self.load = _handling(tending.pick if tending else None, "pick", station, fleet)
+        self.unload = _handling(tending.place if tending else None, "place", station, fleet)
+        self.picks = ledger.tally()
+        self.places = ledger.tally()
+        self.loaded_waits = ledger.tally()
+        self.pick_waits = ledger.tally()
+        self.stays = ledger.tally()
+
+    def report(self, fleet: str, kpis: dict[str, float]) -> None:
+        row = f"tending/{self.station.name}/{fleet}/"
+        kpis[row + "Picks"] = self.picks.count
+        kpis[row + "Places"] = self.places.count
+        kpis[row + "Exchanges"] = 0.0  # a pick and a place are never one cycle
+        kpis[row + "Avg Pick Time"] = self.picks.mean()
+        kpis[row + "Avg Place Time"] = self.places.mean()
+        kpis[row + "Avg Loaded Wait"] = self.loaded_waits.mean()
+        kpis[row + "Avg Blocked For Pick"] = self.pick_waits.mean()
+        kpis[row + "Avg Stay"] = self.stays.mean()
+
+
+def _handling(segments: list[Segment] | None, kind: str, station: Station, fleet: Fleet) -> Expr:
+    spec, world, tending = fleet.spec, fleet.world, station.spec.tending
+    if segments is not None and tending is not None:
+        where = f"{station.where}.tending.{kind}@{fleet.name}"
+        return Cycle(segments, spec.arm, tending.collaborative, where, world)
+    if kind == "pick":
+        return world.scope.time(spec.load_time, f"fleets.{fleet.name}.load_time")
+    return world.scope.time(spec.unload_time, f"fleets.{fleet.name}.unload_time")
+
+
+@final
+class Trip(Event):
+    """What one unit of a fleet is doing for its part. The timer ends a place cycle."""
+
+    origin: Dock
+    destination: Dock
+
+    def __init__(self, mover: Mover) -> None:
+        super().__init__()
+        self.mover = mover
+        self.span = 0.0
+
+    def place(self, part: Part) -> None:
+        """The part has been accepted, but work on it waits until the cobot has put it in."""
+        calendar = self.mover.fleet.calendar
+        self.destination.loaded_waits.add(calendar.now - self.mover.activity_began)
+        self.mover.do(HANDLING)
+        part.fragile += 1
+        part.halt()
+        self.span = self.destination.unload.value(part)
+        calendar.after(self.span, self)
+
+    def fire(self) -> None:
+        part = self.mover.part
+        self.destination.places.add(self.span)
+        if self.mover.held and self.destination.cobot_stays:
+            self.mover.do(IDLE)
+            self.mover.escorting = True
+        elif self.mover.held:
+            part.release_unit(self.mover)
+        part.fragile -= 1
+        part.carry_on()
+
+
+@final
+class Dispatch:
+    """What the TRANSPORT blocks of one fleet share."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self.trips = [Trip(mover) for mover in fleet.movers]
+        self.docks: dict[Block, Dock] = {
+            block: Dock(block, fleet)
+            for block in fleet.world.blocks.values()
+            if isinstance(block, Station)
+        }
+
+
+@final
+class Transport(Holder):
+    _dispatch: Dispatch
+
+    def __init__(self, spec: model.Transport, world: World) -> None:
+        super().__init__(spec.name, world)
+        fleet = world.pools[spec.fleet]
+        assert isinstance(fleet, Fleet)
+        self._fleet = fleet
+        self._priority = spec.priority
+        self._destination = (
+            math.nan if spec.destination is None else world.scope.text(spec.destination)
+        )
+        self._itinerary = Itinerary(world)
+        self._calls: dict[Dock, Call] = {}
+
+    def start(self) -> None:
+        self._itinerary.load()
+        self._fleet.is_used = True
+        shared = self.world.dispatches
+        if self._fleet.name not in shared:
+            shared[self._fleet.name] = Dispatch(self._fleet)
+        self._dispatch = shared[self._fleet.name]
+
+    def enter(self, part: Part) -> Block | None:
+        label = self._destination
+        if math.isnan(label):
+            stop = self._itinerary.advance(part, self.where)
+            if stop is None:
+                part.accept()
+                return self.next
+            label = stop.label
+        origin = self._origin(part)
+        if not origin.is_tended:
+            part.accept()
+        part.block = self
+        part.reached = self.calendar.now
+        part.destination = self._itinerary.station(label)
+        cobot = part.unit_of(self._fleet)
+        if isinstance(cobot, Mover) and cobot.escorting:
+            cobot.escorting = False
+            self._fleet.escorted_trips.count += 1
+            self._trip(part).destination.stays.add(self.calendar.now - cobot.activity_began)
+            self._set_out(part)
+        else:
+            part.dismiss_escorts()
+            self._call_from(origin).request(part)
+        return None
+
+    def _origin(self, part: Part) -> Dock:
+        station = self._itinerary.station(self._itinerary.label_of(part))
+        if station is None or (station.node < 0 and self.world.model.network is not None):
+            message = "a part is to be fetched, but its last STATION has no node."
+            hint = "Put a STATION with a `node` before the TRANSPORT."
+            raise self.world.error("E_NO_ORIGIN", self.where, message, hint)
+        return self._dispatch.docks[station]
+
+    def _call_from(self, origin: Dock) -> Call:
+        call = self._calls.get(origin)
+        if call is None:
+            call = Call(self, self._fleet, self._priority, origin.station.node, None)
+            call.open()
+            self._calls[origin] = call
+        return call
+
+    def _trip(self, part: Part) -> Trip:
+        return self._dispatch.trips[self._fleet.mover_of(part).index]
+
+    def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
+        lane.seize(part, resource)
+        self._set_out(part)
+
+    def _set_out(self, part: Part) -> None:
+        trip = self._trip(part)
+        assert part.destination is not None
+        trip.origin = self._origin(part)
+        trip.destination = self._dispatch.docks[part.destination]
+        self._work(part, FETCHING, trip.mover.travel(trip.origin.station.node, TRAVEL_EMPTY))
+
+    def _work(self, part: Part, step: i64, duration: float) -> None:
+        part.step = step
+        part.span = duration
+        part.work(duration)
+
+    def wake(self, part: Part) -> None:
+        trip = self._trip(part)
+        mover, origin, destination = trip.mover, trip.origin, trip.destination
+        if part.step == FETCHING:
+            origin.pick_waits.add(self.calendar.now - part.reached)
+            mover.do(HANDLING)
+            self._work(part, LOADING, origin.load.value(part))
+        elif part.step == LOADING:
+            origin.picks.add(part.span)
+            part.accept()
+            self._work(part, CARRYING, mover.travel(destination.station.node, TRAVEL_LOADED))
+        elif part.step == UNLOADING:
+            part.release_unit(mover)
+            destination.station.send(part)
+        elif destination.is_tended:
+            mover.do(HELD)
+            part.buffered = True
+            self.offer(part, destination.station)
+        else:
+            mover.do(HANDLING)
+            self._work(part, UNLOADING, destination.unload.value(part))
+
+    def vacate(self, part: Part) -> None:
+        self._trip(part).place(part)
+
+    def report(self, kpis: dict[str, float]) -> None:
+        for dock in self._dispatch.docks.values():
+            if dock.is_tended:
+                dock.report(self._fleet.name, kpis)

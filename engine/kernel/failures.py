@@ -1,0 +1,116 @@
+"""Failures and shifts: what takes units out of service."""
+
+import math
+from collections.abc import Iterator
+from typing import final
+
+from engine.kernel.calendar import Event
+from engine.kernel.resources import Resource, Unit
+from engine.kernel.world import World
+from engine.model.resources import Failure
+
+
+@final
+class FailureCycle(Event):
+    """Uptime, failure, repair and again, for one unit or for all units of a resource together."""
+
+    def __init__(
+        self, spec: Failure, resource: Resource, units: list[Unit], stream: str, world: World
+    ) -> None:
+        super().__init__()
+        where = f"failures.{spec.name}"
+        self.remaining = math.inf  # work or jobs until it strikes
+        self.interrupts = not (spec.finish_job or spec.basis == "count" or resource.finishes_jobs)
+        self._by_clock = spec.basis == "clock"
+        self._by_count = spec.basis == "count"
+        self._uptime = world.scope.time(spec.uptime, f"{where}.uptime@{stream}")
+        self._downtime = world.scope.time(spec.downtime, f"{where}.downtime@{stream}")
+        self._resource = resource
+        self._units = units
+        self._calendar = world.calendar
+        self._nobody = world.nobody
+        self._struck = False
+
+    def start(self) -> None:
+        for unit in self._units:
+            if self._by_count:
+                unit.counting = (*unit.counting, self)
+            elif not self._by_clock:
+                unit.wearing = (*unit.wearing, self)
+            if self.interrupts or len(unit.wearing) > 0:
+                unit.fragile = 1
+        self._begin_uptime()
+
+    def use_up(self, amount: float) -> None:
+        self.remaining -= amount
+        if self.remaining <= 0:
+            self._strike()
+
+    def try_repair(self) -> bool:
+        """Start the repair, unless it has to wait for a job."""
+        if not self.interrupts:
+            for unit in self._units:
+                if unit.held:
+                    return False
+        self._calendar.after(self._downtime.value(self._nobody), self)
+        return True
+
+    def fire(self) -> None:
+        if self._struck:
+            self._struck = False
+            self._mark_units(-1)
+            self._begin_uptime()
+        else:
+            self._strike()
+
+    def _begin_uptime(self) -> None:
+        uptime = self._uptime.value(self._nobody)
+        if self._by_clock:
+            self._calendar.after(uptime, self)
+        else:
+            self.remaining = uptime
+
+    def _strike(self) -> None:
+        self._struck = True
+        self.remaining = math.inf
+        self._mark_units(1)
+        if not self.try_repair():
+            self._resource.pending.append(self)
+
+    def _mark_units(self, change: int) -> None:
+        unheld = False
+        for unit in self._units:
+            unit.stops += change
+            unheld = unheld or not unit.held
+            if self.interrupts:
+                self._halt(unit, change)
+        if unheld:
+            self._resource.review()
+
+    def _halt(self, unit: Unit, change: int) -> None:
+        unit.halts += change
+        if unit.held and change > 0 and unit.halts == 1:
+            unit.part.halt()  # first, so that the work so far still wears the unit
+            self._resource.follow_part(unit)
+        elif unit.held and unit.halts == 0:
+            self._resource.follow_part(unit)
+            unit.part.carry_on()
+
+
+@final
+class Shifts(Event):
+    """Follows a capacity schedule. No job is interrupted: a busy unit leaves when it is free."""
+
+    def __init__(self, resource: Resource, steps: Iterator[tuple[float, float]]) -> None:
+        super().__init__()
+        self._resource = resource
+        self._steps = steps
+        self._coming = next(steps)[1]
+
+    def fire(self) -> None:
+        self._resource.roster = int(self._coming)
+        self._resource.review()
+        step = next(self._steps, None)
+        if step is not None:
+            self._coming = step[1]
+            self._resource.calendar.at(step[0], self)

@@ -1,0 +1,159 @@
+"""One run of a wired model: its window, its checks on the way, and its KPIs."""
+
+import math
+from collections.abc import Callable
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from engine.kernel.blocks.base import endless_loop
+from engine.kernel.deadlock import check_for_knot, check_for_standstill
+from engine.kernel.resources import Resource
+from engine.kernel.statistics import ratio
+from engine.kernel.wiring import wire
+from engine.kernel.world import Plan, World
+from engine.limits import MAX_EVENTS_AT_ONCE
+
+# Steps between two looks at Ctrl-C, limits and deadlocks: a few milliseconds.
+SLICE: Final = 100_000
+
+
+@final
+class Replication:
+    def __init__(
+        self,
+        plan: Plan,
+        seed: int,
+        number: int,
+        run_length: float | None,
+        pulse: Callable[[], None],
+    ) -> None:
+        world = World(plan)
+        plan.scope.start(seed, number, world.calendar, world.gauges, run_length or 0.0)
+        wire(world)
+        self.world = world
+        self._calendar = world.calendar
+        self._resources = [pool for pool in world.pools.values() if isinstance(pool, Resource)]
+        self._label = f"seed {seed}, replication {number}"
+        self._pulse = pulse
+        self._steps_unchecked: i64 = 0
+        self._growth = math.nan
+
+    def measure(self, run_length: float | None, warmup: float) -> dict[str, float]:
+        """Run to the end, which is the last event if the model empties first."""
+        if warmup > 0:
+            if not self.advance(warmup):
+                message = f"nothing is left to happen, before the warm-up ends at {warmup:g}."
+                raise self.world.error("E_EMPTY_WINDOW", "", message, "Shorten the warm-up.")
+            self.restart()
+        if run_length is None:
+            self.advance(math.inf)
+        else:
+            half = (run_length - warmup) / 2
+            if self.advance(warmup + half):
+                first = self.world.population.wip.area(self._calendar.now)
+                if self.advance(run_length):
+                    second = self.world.population.wip.area(run_length) - first
+                    self._growth = (second - first) / half / half
+        self._look_for_deadlock()
+        return self.kpis()
+
+    def advance(self, until: float) -> bool:
+        """Run up to a time; False if no event is left, and the clock stays at the last one."""
+        calendar = self._calendar
+        steps_at_once: i64 = 0
+        before = calendar.now
+        while not calendar.run(until, SLICE):
+            self._pulse()
+            steps_at_once = steps_at_once + SLICE if calendar.now == before else 0
+            before = calendar.now
+            if steps_at_once >= MAX_EVENTS_AT_ONCE:
+                raise endless_loop(self.world, "")
+            self._steps_unchecked += SLICE
+            if self._steps_unchecked > 100 * (
+                len(self.world.population.parts) + len(self.world.blocks)
+            ):
+                self._look_for_deadlock()
+        if calendar.is_empty():
+            self._look_for_deadlock()
+            check_for_standstill(self.world.population.parts, calendar.now, self._label)
+            return calendar.now >= until
+        calendar.now = until
+        return True
+
+    def restart(self) -> None:
+        """End the warm-up: statistics start again, while parts, queues and variables stay."""
+        self._catch_up()
+        self.world.population.restart()
+        self.world.ledger.restart()
+
+    def _catch_up(self) -> None:
+        for resource in self._resources:
+            resource.catch_up()
+        self.world.bottleneck.catch_up()
+        self.world.population.catch_up()
+
+    def _look_for_deadlock(self) -> None:
+        self._steps_unchecked = 0
+        world = self.world
+        holding = [part for part in world.population.parts if part.holds_anything()]
+        waits = [wait for block in world.blocks.values() for wait in block.waits(holding)]
+        for pool in world.pools.values():
+            waits.extend([lane.wait() for lane in pool.lanes if lane.pool is pool])
+        check_for_knot([wait for wait in waits if wait is not None], holding, self._label)
+
+    def kpis(self) -> dict[str, float]:
+        self._catch_up()
+        world = self.world
+        kpis: dict[str, float] = {}
+        world.population.report(kpis)
+        kpis["system/WIP Growth (per time unit)"] = self._growth
+        self._report_queues(kpis)
+        self._report_costs(kpis)
+        for block in world.blocks.values():
+            block.report(kpis)
+        for pool in world.pools.values():
+            if pool.is_used:
+                pool.report(kpis)
+        for store in world.stores:
+            store.report(kpis)
+        for kind in world.population.types.values():
+            kind.report(kpis)
+        for name, statistic in world.statistics.items():
+            kpis[f"user/{name}"] = statistic.result()
+        self._report_segments(kpis)
+        return kpis
+
+    def _report_queues(self, kpis: dict[str, float]) -> None:
+        world = self.world
+        spaces = [block.space for block in world.blocks.values()]
+        queues = [pool.queued for pool in world.pools.values()]
+        queues += [store.size for store in world.stores]
+        usages = [each.usage_percent() for each in self._resources if each.is_used]
+        kpis["system/Buffer Places"] = sum([s.capacity for s in spaces if s is not None], 0.0)
+        kpis["system/Avg Queue Length"] = sum([world.ledger.average(q) for q in queues], 0.0)
+        kpis["system/Max Queue Length"] = max([0.0, *[queue.peak() for queue in queues]])
+        kpis["system/Avg Resource Usage %"] = ratio(sum(usages, 0.0), float(len(usages)))
+
+    def _report_costs(self, kpis: dict[str, float]) -> None:
+        world = self.world
+        resources = sum([sum(each.costs()) for each in self._resources if each.is_used], 0.0)
+        holding = world.population.holding.total
+        items = {name: tally.total for name, tally in world.cost_items.items()}
+        for name, amount in world.fixed_costs:
+            items[name] = items.get(name, 0.0) + amount
+        total = resources + holding + sum(items.values(), 0.0) + world.assigned_costs.total
+        kpis["system/Total Resource Cost"] = resources
+        kpis["system/Total Entity Holding Cost"] = holding
+        kpis["system/Total Cost"] = total
+        kpis["system/Cost per Completed Entity"] = ratio(total, world.population.completed.count)
+        for name, amount in items.items():
+            kpis[f"cost/{name}/Amount"] = amount
+
+    def _report_segments(self, kpis: dict[str, float]) -> None:
+        world = self.world
+        for index, name in enumerate(world.plan.roads.segment_names):
+            kpis[f"segment/{name}/Length"] = world.plan.roads.lengths[index]
+            kpis[f"segment/{name}/Traversals"] = world.crossings.of[index]
+            kpis[f"segment/{name}/Distance Driven"] = world.driven.of[index]
+            kpis[f"segment/{name}/Wait Time"] = 0.0  # movers never obstruct each other

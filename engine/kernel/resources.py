@@ -1,0 +1,314 @@
+"""Machines and other resources: their units, the five states of a unit, and who is served next."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from engine.kernel.calendar import Event, Task
+from engine.kernel.expressions.node import Expr, Gauge
+from engine.kernel.part import Part
+from engine.kernel.statistics import percent, ratio
+from engine.model.resources import Rostered
+
+if TYPE_CHECKING:
+    from engine.kernel.failures import FailureCycle
+    from engine.kernel.lanes import Lane
+    from engine.kernel.world import World
+
+# Odd states are those in which a unit could do more, so that its station is no bottleneck.
+WORKING: Final = 0
+BLOCKED: Final = 1
+DOWN: Final = 2
+STARVED: Final = 3
+OFF_SHIFT: Final = 4
+STATES: Final = 5
+
+
+class Unit(Event):
+    """One machine or person."""
+
+    resource: Resource
+    part: Part  # while held
+    pool: Pool  # the name under which it was seized
+    lane: Lane
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.state: i64 = STARVED
+        self.since = 0.0
+        self.held = False
+        self.next: Unit | None = None  # among those that its part holds
+        self.escorting = False  # a cobot that stays with its part between two trips
+        self.fragile: i64 = 0  # 1 if work on it can be interrupted or wears it
+        self.stops: i64 = 0  # failures that keep it from taking work
+        self.halts: i64 = 0  # those of them that stop the job in hand too
+        self.wearing: tuple[FailureCycle, ...] = ()
+        self.counting: tuple[FailureCycle, ...] = ()
+
+    def is_working(self) -> bool:
+        return self.state == WORKING
+
+
+class Pool(Task, Gauge):
+    """What a block can ask for by name: a resource, or a set of them."""
+
+    def __init__(self, name: str, world: World) -> None:
+        self.name = name
+        self.ledger = world.ledger
+        self.calendar = world.calendar
+        self.lanes: list[Lane] = []  # of all blocks that it can serve
+        self.wanted: i64 = 0  # requests waiting under this name
+        self.queued = world.ledger.level()
+        self.waits = world.ledger.tally()
+        self.seizes = world.ledger.tally()
+        self.rank: Expr | None = None  # lowest first; None: in order of request
+        self.reranks = False
+        self.is_used = False
+
+    def members(self) -> list[Resource]:
+        raise NotImplementedError
+
+    def offer(self, lane: Lane) -> Resource | None:
+        """The resource that can serve a new request at once, if any."""
+        raise NotImplementedError
+
+    def wake(self) -> None:
+        """Look at the queue again, if anything is free."""
+        raise NotImplementedError
+
+    def waiting(self) -> float:
+        return self.queued.value
+
+    def time_in(self, state: i64) -> float:
+        total = 0.0
+        for member in self.members():
+            total += member.times.of[state]
+        return total
+
+    def busy_time(self) -> float:
+        return self.time_in(WORKING) + self.time_in(BLOCKED)
+
+    def scheduled_time(self) -> float:
+        return self.busy_time() + self.time_in(STARVED) + self.time_in(DOWN)
+
+    def usage_percent(self) -> float:
+        return percent(self.busy_time(), self.scheduled_time())
+
+    def down_percent(self) -> float:
+        return percent(self.time_in(DOWN), self.scheduled_time())
+
+    def costs(self) -> tuple[float, float, float]:
+        """Of being busy, of being idle and of being seized."""
+        return 0.0, 0.0, 0.0
+
+    def report(self, kpis: dict[str, float]) -> None:
+        scheduled = self.scheduled_time()
+        busy, idle, usage = self.costs()
+        waited, waiters = self.waits.total, self.waits.count
+        for lane in self.lanes:
+            if lane.pool is self:
+                for part in lane.queue.parts():
+                    waited += lane.weight * part.presence * (self.calendar.now - part.since)
+                    waiters += lane.weight * part.presence
+        row = f"resource/{self.name}/"
+        kpis[row + "Usage % (snapshot)"] = self.usage_percent()
+        kpis[row + "Idle %"] = percent(self.time_in(STARVED), scheduled)
+        kpis[row + "Down %"] = self.down_percent()
+        kpis[row + "Scheduled Capacity Avg"] = ratio(scheduled, self.ledger.length())
+        kpis[row + "Total Seizes"] = self.seizes.count
+        kpis[row + "Busy Cost"] = busy
+        kpis[row + "Idle Cost"] = idle
+        kpis[row + "Usage Cost"] = usage
+        kpis[row + "Total Cost"] = busy + idle + usage
+        kpis[row + "Queue Length Avg"] = self.ledger.average(self.queued)
+        kpis[row + "Queue Length Max"] = self.queued.peak()
+        kpis[row + "Queue Length at End"] = self.queued.value
+        kpis[row + "Time in Queue Avg"] = self.waits.mean() if self.waits.count else 0.0
+        kpis[row + "Time in Queue Max"] = self.waits.largest
+        kpis[row + "Time in Queue Avg (incl. waiting)"] = waited / waiters if waiters else 0.0
+
+
+class Resource(Pool):
+    def __init__(self, spec: Rostered, units: list[Unit], world: World) -> None:
+        super().__init__(spec.name, world)
+        self.units = units
+        self.sets = vec[Pool]()
+        self.times = world.ledger.totals(STATES)
+        self.roster: i64 = len(units)  # units that the shift asks for
+        self.most_rostered: i64 = len(units)
+        self.held: i64 = 0
+        self.free: i64 = len(units)
+        self.free_units = vec[Unit](units[::-1])  # a stack, `free` high
+        self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
+        self.finishes_jobs = False  # whatever a failure says
+        self.number: i64 = 0
+        self.station: i64 = 0  # its number in the race for bottleneck; 0 if not in it
+        self._bottleneck = world.bottleneck
+        self._present: i64 = len(units)  # not off shift
+        self._slack: i64 = len(units)  # starved or blocked
+        self._active = False
+        self._cost_busy = spec.cost_busy
+        self._cost_idle = spec.cost_idle
+        self._cost_per_use = spec.cost_per_use
+
+    def members(self) -> list[Resource]:
+        return [self]
+
+    def is_contested(self) -> bool:
+        if self.wanted > 0:
+            return True
+        for pool in self.sets:  # noqa: SIM110
+            if pool.wanted > 0:
+                return True
+        return False
+
+    def is_overstaffed(self) -> bool:
+        return self._present > self.roster
+
+    def offer(self, lane: Lane) -> Resource | None:
+        return self if self.free >= lane.quantity and not self.is_contested() else None
+
+    def wake(self) -> None:
+        if self.free > 0:
+            self.calendar.soon(self)
+
+    def fire(self) -> None:
+        """Serve requests in order until one does not fit; later ones do not overtake it."""
+        while self.free > 0:
+            lane = self.next_lane()
+            if lane is None:
+                break
+            lane.serve(self)
+        for slot in range(self.free):
+            self._turn(self.free_units[slot], STARVED)
+
+    def next_lane(self) -> Lane | None:
+        lane = self.first_lane()
+        return lane if lane is not None and lane.quantity <= self.free else None
+
+    def first_lane(self) -> Lane | None:
+        best: Lane | None = None
+        for lane in self.lanes:
+            if lane.queue.size > 0:
+                if lane.reranks:
+                    lane.rerank()
+                if best is None or lane.goes_before(best):
+                    best = lane
+        return best
+
+    def give(self, part: Part, lane: Lane) -> None:
+        """Hand the free unit on top of the stack to a part."""
+        self.free -= 1
+        self.held += 1
+        unit = self.free_units[self.free]
+        if unit.state != WORKING:
+            self._turn(unit, WORKING)
+        unit.held = True
+        unit.part = part
+        unit.pool = lane.pool
+        unit.lane = lane
+        unit.next = part.units
+        part.units = unit
+        part.fragile += unit.fragile
+        if part.preempted_in == 0:
+            self.seizes.count += 1
+            if self._cost_per_use > 0:
+                part.charge(self._cost_per_use)
+
+    def take_back(self, unit: Unit) -> None:
+        for cycle in unit.counting:
+            cycle.use_up(1.0)
+        if self._cost_busy > 0:
+            self._turn(unit, unit.state)
+        unit.held = False
+        self.held -= 1
+        unit.part.fragile -= unit.fragile
+        if unit.stops > 0 or self.is_overstaffed():
+            self._take_back_stopped(unit)
+            return
+        self.free_units[self.free] = unit
+        self.free += 1
+        if self.is_contested():
+            self.calendar.soon(self)  # its state can wait: it will most likely work on
+        else:
+            self._turn(unit, STARVED)
+
+    def _take_back_stopped(self, unit: Unit) -> None:
+        if unit.halts > 0:
+            unit.part.carry_on()
+        if self.is_overstaffed():
+            self._present -= 1
+            self._turn(unit, OFF_SHIFT)
+        else:
+            self._turn(unit, DOWN)
+        self.pending = [cycle for cycle in self.pending if not cycle.try_repair()]
+
+    def follow_part(self, unit: Unit) -> None:
+        """Bring the state of a held unit into line with its part and its failures."""
+        if unit.halts > 0:
+            self._turn(unit, DOWN)
+        else:
+            self._turn(unit, WORKING if unit.part.blocked_at is None else BLOCKED)
+
+    def review(self) -> None:
+        """Settle the units that hold no part, after a change of shift, a failure or a repair."""
+        unheld = [unit for unit in self.units if not unit.held]
+        staying = [unit for unit in unheld if unit.state != OFF_SHIFT]
+        self._present = self.held
+        self.free = 0
+        for unit in staying + [unit for unit in unheld if unit.state == OFF_SHIFT]:
+            if self._present >= self.roster:
+                self._turn(unit, OFF_SHIFT)
+                continue
+            self._present += 1
+            if unit.stops > 0:
+                self._turn(unit, DOWN)
+            else:
+                self.free_units[self.free] = unit
+                self.free += 1
+        self._update_activity()
+        self.wake()
+
+    def catch_up(self) -> None:
+        """Book every unit's time up to now."""
+        for unit in self.units:
+            self._turn(unit, unit.state)
+
+    def _turn(self, unit: Unit, state: i64) -> None:
+        now = self.calendar.now
+        before = unit.state
+        self.times.of[before] += now - unit.since
+        if self._cost_busy > 0 and unit.held and before <= BLOCKED:
+            unit.part.charge(self._cost_busy * (now - unit.since))
+        unit.since = now
+        unit.state = state
+        self._slack += (state & 1) - (before & 1)
+        self._update_activity()
+
+    def _update_activity(self) -> None:
+        active = self._slack == 0 and self._present > 0
+        if active != self._active and self.station > 0:
+            self._active = active
+            if active:
+                self._bottleneck.start(self.station)
+            else:
+                self._bottleneck.end(self.station)
+
+    def costs(self) -> tuple[float, float, float]:
+        return (
+            self._cost_busy * self.busy_time(),
+            self._cost_idle * self.time_in(STARVED),
+            self._cost_per_use * self.seizes.count,
+        )
+
+    def in_use(self) -> float:
+        return float(self.held)
+
+    def on_duty(self) -> float:
+        return float(self.roster)
+
+    def idle(self) -> float:
+        return float(self.free)

@@ -1,0 +1,83 @@
+"""A limited number of places: a BUFFER, or the queue of a station."""
+
+from typing import final
+
+from mypy_extensions import i64
+
+from engine.kernel.calendar import Task
+from engine.kernel.deadlock import Obstacle, Wait
+from engine.kernel.part import Part
+from engine.kernel.queues import Queue
+from engine.kernel.statistics import Ledger, ratio
+
+
+@final
+class Space(Task):
+    """Places go first come, first served, which makes blocked machines first blocked, first in."""
+
+    def __init__(self, name: str, capacity: i64, ledger: Ledger) -> None:
+        self.name = name
+        self.capacity = float(capacity)
+        self.ledger = ledger
+        self.calendar = ledger.calendar
+        self.content = ledger.level()
+        self.waiting = Queue()
+        self._entries = ledger.tally()
+        self._full_spells = ledger.tally()
+
+    def request(self, part: Part) -> bool:
+        """Give the part a place now, or else later through its block's `placed`."""
+        if self.content.value < self.capacity and self.waiting.size == 0:
+            self._take()
+            return True
+        part.since = self.calendar.now
+        self.waiting.push(part)
+        return False
+
+    def enter(self, part: Part) -> bool:
+        """Like `request`, for a part that may have reserved its place."""
+        if len(part.reservations) > 0 and self in part.reservations:
+            part.reservations = tuple([kept for kept in part.reservations if kept is not self])
+            return True
+        return self.request(part)
+
+    def free(self) -> None:
+        now = self.calendar.now
+        if self.content.value == self.capacity:
+            self._full_spells.total += now - self.content.since
+            if self.waiting.size > 0:
+                self.calendar.soon(self)
+        self.content.add(now, -1.0)
+
+    def fire(self) -> None:
+        while self.waiting.size > 0 and self.content.value < self.capacity:
+            part = self.waiting.pop()
+            self._take()
+            part.block.placed(part)
+
+    def _take(self) -> None:
+        self.content.add(self.calendar.now, 1.0)
+        self._entries.count += 1
+
+    def wait(self, parts: list[Part]) -> Wait | None:
+        """What keeps the waiting parts out, given all parts that hold something."""
+        if self.waiting.size == 0 or self.content.value < self.capacity:
+            return None
+        inside = [part for part in parts if self._holds(part)]
+        return Wait(self.waiting.parts(), f"a place in {self.name}", [Obstacle(inside, 1)])
+
+    def _holds(self, part: Part) -> bool:
+        holder = part.holder
+        in_buffer = holder is not None and holder.buffers_in(self)
+        return in_buffer or part.place is self or self in part.reservations
+
+    def report(self, kpis: dict[str, float]) -> None:
+        full = self._full_spells.total
+        if self.content.value == self.capacity:
+            full += self.calendar.now - self.content.since
+        row = f"buffer/{self.name}/"
+        kpis[row + "Capacity"] = self.capacity
+        kpis[row + "Avg Content"] = self.ledger.average(self.content)
+        kpis[row + "Max Content"] = self.content.peak()
+        kpis[row + "Entered"] = self._entries.count
+        kpis[row + "Time Full %"] = 100 * ratio(full, self.ledger.length())

@@ -1,0 +1,94 @@
+"""What the blocks and resources of one replication share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from engine.kernel.bottleneck import Bottleneck
+from engine.kernel.calendar import Calendar
+from engine.kernel.expressions.node import Gauge
+from engine.kernel.network import Roads
+from engine.kernel.part import Part
+from engine.kernel.population import Population
+from engine.kernel.scope import Scope
+from engine.kernel.statistics import Ledger, Tally
+from engine.kernel.store import Store
+from engine.model.flow import Flow
+from engine.model.schema import Model
+from engine.problems import Problem, RunError
+
+if TYPE_CHECKING:
+    from engine.kernel.blocks.base import Block
+    from engine.kernel.blocks.logic import UserStatistic
+    from engine.kernel.blocks.transport import Dispatch
+    from engine.kernel.resources import Pool
+
+
+@final
+class Plan:
+    """What is worked out once for a model and serves all its replications."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        flow = Flow(model)
+        self.holders = flow.holders
+        self.feeders = flow.feeders
+        self.links: dict[str, list[tuple[str, float | str | None]]] = {
+            block.name: [
+                (target, link.delay)
+                for target, link in zip(model.targets[block.name], block.links(), strict=True)
+            ]
+            for block in model.blocks
+        }
+        self.roads = Roads(model)
+        self.scope = Scope(model, self.roads.distance)
+        self.holding_costs = {kind.name.upper(): kind.holding_cost for kind in model.part_types}
+
+
+@final
+class World:
+    forwarder: Block
+
+    def __init__(self, plan: Plan) -> None:
+        model = plan.model
+        self.plan = plan
+        self.model = model
+        self.scope = plan.scope
+        self.calendar = Calendar()
+        self.ledger = Ledger(self.calendar)
+        self.population = Population(plan.scope, self.ledger, plan.holding_costs)
+        self.bottleneck = Bottleneck(len(model.all_resources) + len(model.fleets), self.ledger)
+        self.nobody = Part(self.calendar)  # for expressions that read no part
+        self._tickets: i64 = 0
+        self.blocks: dict[str, Block] = {}
+        self.pools: dict[str, Pool] = {}
+        self.gauges: dict[str, Gauge] = {}
+        self.stores: list[Store] = []
+        self.statistics: dict[str, UserStatistic] = {}
+        self.cost_items: dict[str, Tally] = {}
+        self.dispatches: dict[str, Dispatch] = {}
+        self.fixed_costs: list[tuple[str, float]] = []
+        self.assigned_costs = self.ledger.tally()
+        self.crossings = self.ledger.totals(len(plan.roads.segment_names))
+        self.driven = self.ledger.totals(len(plan.roads.segment_names))
+
+    def next_ticket(self) -> i64:
+        """A number that orders requests, also those of one instant."""
+        self._tickets += 1
+        return self._tickets
+
+    def store(self, name: str) -> Store:
+        store = Store(name, self.ledger)
+        self.stores.append(store)
+        self.gauges[name] = store
+        return store
+
+    def cost_item(self, name: str) -> Tally:
+        if name not in self.cost_items:
+            self.cost_items[name] = self.ledger.tally()
+        return self.cost_items[name]
+
+    def error(self, code: str, where: str, message: str, hint: str) -> RunError:
+        return RunError(Problem(code, where, f"At time {self.calendar.now:.6g}, {message}", hint))

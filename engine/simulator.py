@@ -1,0 +1,84 @@
+"""Replications of one model: the way into the kernel."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engine.kernel.replication import Replication
+from engine.kernel.trace import TraceRow, trace
+from engine.kernel.world import Plan
+from engine.model.schema import Model
+
+Pulse = Callable[[], None]
+
+
+class Series(NamedTuple):
+    """Figures for equal intervals, each listed at its end. A lead time without parts is NaN."""
+
+    time: list[float]
+    throughput: list[float]
+    wip: list[float]
+    lead_time: list[float]
+
+
+def _no_pulse() -> None:
+    """Being called is enough: it lets Python notice Ctrl-C."""
+
+
+class Simulator:
+    """Keep it for all replications of a model: it builds expressions and streams only once.
+
+    Without a `run_length`, a replication runs until the model is empty.
+    """
+
+    def __init__(self, model: Model, run_length: float | None, warmup: float) -> None:
+        self.run_length = run_length
+        self.warmup = warmup
+        self._plan = Plan(model)
+
+    def keys(self) -> list[str]:
+        """The model's KPI keys, found without simulating."""
+        return list(self._start(0, 0).kpis())
+
+    def run(self, seed: int, replication: int, pulse: Pulse | None = None) -> dict[str, float]:
+        """All KPIs, with NaN for those that are undefined. `pulse` is called every few ms."""
+        return self._start(seed, replication, pulse).measure(self.run_length, self.warmup)
+
+    def series(self, seed: int, replication: int, intervals: int) -> Series:
+        """The course of a replication from time 0, warm-up included."""
+        end = self.run_length or self.run(seed, replication)["system/Simulation Time"] + self.warmup
+        run, series = self._start(seed, replication), Series([], [], [], [])
+        population = run.world.population
+        for interval in range(1, intervals + 1 if end > 0 else 0):
+            time, length = end * interval / intervals, end / intervals
+            run.advance(time)
+            run.world.calendar.now = time  # also where the model has emptied
+            series.time.append(time)
+            series.throughput.append(population.completed.count / length)
+            series.wip.append(population.wip.area(time) / length)
+            series.lead_time.append(population.completed.mean())
+            population.completed.restart(time)
+            population.wip.restart(time)
+        return series
+
+    def lead_times(self, seed: int, replication: int) -> tuple[list[float], list[int]]:
+        """The edges and counts of a histogram of completed parts' times in the system."""
+        run = self._start(seed, replication)
+        run.measure(self.run_length, self.warmup)
+        counts: dict[float, int] = {}  # by lower edge
+        for kind in run.world.population.types.values():
+            for low, high, count in kind.times.histogram():
+                counts[low] = counts.get(low, 0) + count
+                counts.setdefault(high, 0)
+        edges = sorted(counts)
+        return edges, [counts[edge] for edge in edges[:-1]]
+
+    def trace(
+        self, seed: int, replication: int, until: float = math.inf, max_rows: int = 10**6
+    ) -> list[TraceRow]:
+        """A row for each station and buffer at time 0, and whenever a block's state changes."""
+        end = min(until, self.run_length or math.inf)
+        return trace(self._start(seed, replication), end, max_rows)
+
+    def _start(self, seed: int, replication: int, pulse: Pulse | None = None) -> Replication:
+        return Replication(self._plan, seed, replication, self.run_length, pulse or _no_pulse)
