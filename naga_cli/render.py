@@ -33,11 +33,6 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[RenderableType]] = ())
     return grid
 
 
-def state_shares(means: Mapping[str, float], station: str) -> dict[State, float]:
-    """A station's percentages, from the means of its KPI keys."""
-    return {state: means.get(f"station/{station}/{state.kpi}", 0.0) for state in STATES}
-
-
 def state_bar(shares: Mapping[State, float], width: int) -> Text:
     """Rounds the edges between states, not their lengths, so that all bars are equally long."""
     edges = accumulate((share if share > 0 else 0 for share in shares.values()), initial=0.0)

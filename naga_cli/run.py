@@ -15,9 +15,9 @@ from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
 from naga_cli.study import perform, study_heading
 from naga_cli.terminal import text
 from studies.single_run import RunResult, run
-from studies.states import STATES
-from studies.summary import BASELINE, LABELS
-from studies.wording import UNDEFINED, listing, number, plus_minus
+from studies.states import STATES, blocks, state_shares
+from studies.summary import BASELINE
+from studies.wording import UNDEFINED, listing, number, plus_minus, title
 
 MAX_ROWS = 60  # of stations, and of buffers
 
@@ -46,8 +46,8 @@ def view(result: RunResult) -> Iterator[RenderableType]:
     if not result.kpis:
         return
     sample = result.samples[0]
-    title = result.name + ("" if sample.point.name == BASELINE else f": {sample.point.name}")
-    yield study_heading(title, sample.n, result.window, result.time_unit)
+    name = result.name + ("" if sample.point.name == BASELINE else f": {sample.point.name}")
+    yield study_heading(name, sample.n, result.window, result.time_unit)
     yield from ("", _headline(result))
     if result.shown:
         rows = [(key, _figure(result, key)) for key in result.shown]
@@ -76,7 +76,7 @@ def _headline(result: RunResult) -> RenderableType:
     rows = render.table(["", ""])
     for key, unit in units.items():
         after = text("" if key in result.flagged else f" {unit}", "dim")
-        rows.add_row(LABELS[key], _figure(result, key, "bold") + after)
+        rows.add_row(title(key), _figure(result, key, "bold") + after)
     for fate in ("Lost", "Scrapped"):
         if result.mean(key := f"system/Total Entities {fate}") > 0:
             rows.add_row(fate, _figure(result, key) + text(" parts in a replication", "dim"))
@@ -90,12 +90,12 @@ def _headline(result: RunResult) -> RenderableType:
 
 
 def _stations(result: RunResult) -> Iterator[RenderableType]:
-    stations = result.blocks("station")
+    stations = blocks(result.kpis, "station")
     if not stations:
         return
     means = {key: estimate.mean for key, estimate in result.kpis.items()}
     limiting = {name: result.mean(f"station/{name}/Bottleneck %") for name in stations}
-    shares = {name: render.state_shares(means, name) for name in _foremost(limiting)}
+    shares = {name: state_shares(means, name) for name in _foremost(limiting)}
     states = [s for s in STATES if s.name != "off-shift" or any(x[s] for x in shares.values())]
     headers = [f"{state.glyph} {state.name}" for state in states]
     names = min(max(len(name) for name in [*shares, "Station"]) + 2, 24)
@@ -117,7 +117,9 @@ def _stations(result: RunResult) -> Iterator[RenderableType]:
 
 def _buffers(result: RunResult) -> Iterator[RenderableType]:
     """Blocked and starved time is in the stations' table, so this one lists only spaces."""
-    full = {name: result.mean(f"buffer/{name}/Time Full %") for name in result.blocks("buffer")}
+    full = {
+        name: result.mean(f"buffer/{name}/Time Full %") for name in blocks(result.kpis, "buffer")
+    }
     full = {name: share for name, share in full.items() if not math.isnan(share)}
     if not full:
         return

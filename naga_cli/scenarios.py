@@ -15,8 +15,7 @@ from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
 from naga_cli.study import perform, study_heading
 from naga_cli.terminal import text
 from studies.scenarios import WORTH_SETTLING, Scenario, ScenariosResult, compare_scenarios
-from studies.summary import LABELS, label
-from studies.wording import UNDEFINED, count, plus_minus
+from studies.wording import PLAIN_NAMES, UNDEFINED, count, plus_minus, title
 
 MAX_ROWS = 30
 
@@ -60,13 +59,13 @@ def view(result: ScenariosResult) -> Iterator[RenderableType]:
     yield from ("", _ranking(result, points))
     if len(points) < len(ordered):
         yield text(f"And {len(ordered) - len(points):,} more; --out writes them all.", "dim")
-    others = [key for key in result.shown or LABELS if key != result.response]
+    others = [key for key in result.shown or PLAIN_NAMES if key != result.response]
     for key in others if result.shown else ():
         rows = [(p.name, _value(p, key), *_difference(result, p, key)) for p in points]
         yield from ("", key, render.table(["Scenario", ">Estimate", ">vs baseline", ""], rows))
     if not result.shown:
         wide = [(p.name, *(_value(p, key) for key in others)) for p in points if p.kpis]
-        yield from ("", render.table(["Scenario", *(f">{label(key)}" for key in others)], wide))
+        yield from ("", render.table(["Scenario", *(f">{title(key)}" for key in others)], wide))
     method = "paired by common random numbers" if result.comparison.paired else "Welch's"
     comparisons = count(len(result.points) - 1, "comparison")
     yield ""
@@ -77,7 +76,7 @@ def view(result: ScenariosResult) -> Iterator[RenderableType]:
 
 def _ranking(result: ScenariosResult, points: list[Scenario]) -> RenderableType:
     key = result.response
-    name = LABELS.get(key, key.rpartition("/")[2])
+    name = title(key).rpartition("/")[2]
     rows = render.table([">#", "", "Scenario", f">{name}", ">vs baseline", ""])
     for point in points:
         rows.add_row(

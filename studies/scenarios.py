@@ -17,9 +17,9 @@ from studies.samples import Point, Sample
 from studies.sampling import replicate
 from studies.statistics import Estimate
 from studies.study import Study
-from studies.summary import BASELINE, Difference, label
+from studies.summary import BASELINE, Difference
 from studies.window import Window
-from studies.wording import count, listing, number, plus_minus
+from studies.wording import count, listing, number, plain_name, plus_minus
 
 Scenarios = Mapping[str, Mapping[str, Any]]
 
@@ -74,7 +74,7 @@ class ScenariosResult(Result):
 
     @property
     def answer(self) -> str:
-        what = label(self.response)
+        what = plain_name(self.response)
         if not self.ranked:
             return f"No scenario has a long-run value of {what} to rank it by."
         leader, *_ = self.ranked
@@ -102,7 +102,7 @@ class ScenariosResult(Result):
         if gap.n < 2:
             return "One replication gives no interval; compare with --replications 20."
         if not gap.se:
-            return f"{pair} gave the same {label(self.response)} in every replication."
+            return f"{pair} gave the same {plain_name(self.response)} in every replication."
         needed = self.comparison.replications_to_settle(gap)
         within = f"{pair} differ by at most {number(max(-gap.lb, gap.ub), 2)}"
         if needed is None or needed > WORTH_SETTLING:

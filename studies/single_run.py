@@ -14,6 +14,7 @@ from studies.results import Result
 from studies.results.tables import Columns, columns_of, dataset_columns, to_frame
 from studies.samples import Point
 from studies.sampling import replicate
+from studies.states import blocks, stations
 from studies.statistics import Estimate, paired_difference
 from studies.study import Study
 from studies.window import Window
@@ -51,18 +52,13 @@ class RunResult(Result):
         """The keys that are no long-run figures, because the system has no steady state."""
         return steady.flagged(self.samples[0], self.window)
 
-    def blocks(self, family: str) -> list[str]:
-        """The blocks that have keys in a family, such as `station`, in the model's order."""
-        paths = (key.rpartition("/")[0].partition("/") for key in self.kpis)
-        return list(dict.fromkeys(name for group, _, name in paths if group == family))
-
     def mean(self, key: str) -> float:
         return self.kpis[key].mean if key in self.kpis else math.nan
 
     @cached_property
     def bottlenecks(self) -> list[str]:
         """The station that most often holds the line back, then any that cannot be told from it."""
-        keys = {name: f"station/{name}/Bottleneck %" for name in self.blocks("station")}
+        keys = {name: f"station/{name}/Bottleneck %" for name in stations(self.kpis)}
         ranked = [name for name, key in keys.items() if self.mean(key) > 0]
         ranked.sort(key=lambda name: -self.mean(keys[name]))
         shares = [self.samples[0].column(keys[name]) for name in ranked]
@@ -87,7 +83,7 @@ class RunResult(Result):
         """A row for each buffer and each station, by block name."""
         rows = [
             (name, *(self.mean(f"buffer/{name}/{column}") for column in BUFFER_COLUMNS))
-            for name in self.blocks("buffer")
+            for name in blocks(self.kpis, "buffer")
         ]
         return to_frame(columns_of(("Block", *BUFFER_COLUMNS), rows)).set_index("Block")
 
@@ -95,14 +91,12 @@ class RunResult(Result):
     def answer(self) -> str:
         if kpis.THROUGHPUT not in self.kpis:
             return "The run failed." if self.samples[0].failed else "There are no results."
-        rate = f"{plus_minus(self.kpis[kpis.THROUGHPUT])} parts per {self.time_unit[:-1]}"
-        return f"Throughput is {rate}{f', and {self.verdict_on_bottleneck}' if self.bottlenecks else ''}."
-
-    @property
-    def verdict_on_bottleneck(self) -> str:
-        if len(self.bottlenecks) > 1:
-            return f"the bottleneck shifts among {listing(self.bottlenecks)}"
-        return f"the bottleneck is {self.bottleneck}"
+        rate = plus_minus(self.kpis[kpis.THROUGHPUT])
+        answer = f"Throughput is {rate} parts per {self.time_unit[:-1]}"
+        if self.bottlenecks:
+            verb = "shifts among" if len(self.bottlenecks) > 1 else "is"
+            answer += f", and the bottleneck {verb} {listing(self.bottlenecks)}"
+        return answer + ("; lead time and WIP have no steady state." if self.flagged else ".")
 
     @property
     def little_note(self) -> str:

@@ -1,5 +1,6 @@
 """The five states of a station, drawn alike in the terminal and in reports."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 
@@ -17,3 +18,19 @@ STATES = (
     State("down", "Down %", "#B2182B", "×"),
     State("off-shift", "Off-shift %", "#4B5563", "_"),
 )
+
+
+def stations(keys: Iterable[str]) -> list[str]:
+    """The names of the stations that these KPI keys describe, in the model's order."""
+    return blocks(keys, "station")
+
+
+def blocks(keys: Iterable[str], family: str) -> list[str]:
+    """The blocks that have keys in a family, such as `buffer`. Their names may contain `/`."""
+    paths = (key.rpartition("/")[0].partition("/") for key in keys)
+    return list(dict.fromkeys(name for group, _, name in paths if group == family))
+
+
+def state_shares(means: Mapping[str, float], station: str) -> dict[State, float]:
+    """A station's percentages, from the means of its KPI keys."""
+    return {state: means.get(f"station/{station}/{state.kpi}", 0.0) for state in STATES}

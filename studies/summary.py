@@ -12,7 +12,6 @@ from studies.statistics import Estimate, estimate, estimates
 
 BASELINE = "Baseline"
 DEFAULT_REPLICATIONS = 20
-LABELS = {kpis.THROUGHPUT: "Throughput", kpis.LEAD_TIME: "Lead time", kpis.WIP: "WIP"}
 
 _COLUMNS = ("KPI", "Scenario", "Mean", "LB", "UB", "N")
 _COLUMNS_OF_DIFFERENCES = ("Diff vs baseline", "Diff LB", "Diff UB", "Significant")
@@ -23,10 +22,6 @@ class Difference(Estimate):
     """A scenario less the baseline. `significant` allows for the number of scenarios."""
 
     significant: bool
-
-
-def label(key: str) -> str:
-    return LABELS.get(key, key)
 
 
 def find_scenario(name: str, scenarios: Mapping[str, Mapping[str, Any]]) -> Point:

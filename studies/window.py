@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.model.checks import check_window
 from engine.model.schema import Model
 from engine.problems import InputError, Problem
 from studies.timescales import Timescales, timescales
@@ -38,17 +39,14 @@ def choose(
     model = models[0]
     run_length = model.simulation.run_length if run_length is None else run_length
     warmup = model.simulation.warmup if warmup is None else warmup
+    scales = timescales(model)
+    if run_length == "auto" and scales.last_arrival < math.inf:
+        run_length = "until_empty"
+    if problems := check_window(model, run_length, warmup):
+        raise InputError(*problems)
     length = None if isinstance(run_length, str) else float(run_length)
     start = None if isinstance(warmup, str) else float(warmup)
-    if length is not None and start is not None and start >= length:
-        message = f"The warm-up ({start:g}) must be shorter than the run length ({length:g})."
-        hint = "The run length includes the warm-up."
-        raise InputError(Problem("E_WARMUP", "warmup", message, hint))
-
-    scales = timescales(model)
-    if run_length == "until_empty" or _terminates(scales, length):
-        if run_length == "auto":
-            _check_empties(model, scales)
+    if run_length == "until_empty" or (length is not None and _terminates(scales, length)):
         note = "No warm-up: the run has an end of its own, so its start is part of the result."
         return Window(length, start or 0.0, True, (note,) if start is None else ())
 
@@ -66,17 +64,9 @@ def choose(
     return Window(start + measured, start, False, tuple(notes), _rare_failures(scales, measured))
 
 
-def _terminates(scales: Timescales, length: float | None) -> bool:
-    if length is None:
-        return scales.last_arrival < math.inf
+def _terminates(scales: Timescales, length: float) -> bool:
+    """Whether the run outlasts its arrivals, or is too short for its schedules to even out."""
     return length >= scales.last_arrival or length < 2 * max(scales.period, scales.last_change)
-
-
-def _check_empties(model: Model, scales: Timescales) -> None:
-    if scales.period or model.all_failures:
-        message = "The arrivals end but the failures or shifts do not, so no run length suits."
-        hint = "Give --run-length, or simulation.run_length in the model."
-        raise InputError(Problem("E_RUN_LENGTH", "simulation.run_length", message, hint))
 
 
 def _affordable(model: Model, scales: Timescales) -> float:

@@ -4,10 +4,28 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from engine import kpis
+
 if TYPE_CHECKING:  # commands that simulate nothing do without NumPy
     from studies.statistics import Estimate
 
 UNDEFINED = "–"
+PLAIN_NAMES = {kpis.THROUGHPUT: "throughput", kpis.LEAD_TIME: "lead time", kpis.WIP: "WIP"}
+
+
+def plain_name(key: str) -> str:
+    return PLAIN_NAMES.get(key, key)
+
+
+def title(key: str) -> str:
+    """A KPI's name at the start of a line."""
+    name = plain_name(key)
+    return name if name == key else name[0].upper() + name[1:]
+
+
+def shown(value: object) -> str:
+    """A factor's value."""
+    return number(value) if isinstance(value, float) else str(value)
 
 
 def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
