@@ -169,7 +169,7 @@ class Evaluator:
                 return
 
     def _run_on_workers(self, plan: Plan) -> None:
-        batches = plan.batches(self._executor.slots)
+        batches = plan.batches(self._executor.workers)
         tasks = (((owners, batch), batch) for owners, batch in batches)
         for (owners, batch), finished in self._executor.run(simulate, tasks, self._report):
             if not isinstance(finished, Lost):

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from engine.simulator import Simulator
 
-from engine import __version__
+from engine import __version__, kpis
 from engine.problems import InputError, NagaError, Problem
+from engine.simulator import Simulator
+from studies import requirements
 from studies.evaluation.checkpoint import Checkpoint
 from studies.evaluation.executors import Executor
 from studies.evaluation.executors.cpus import usable_cpus
@@ -70,6 +71,10 @@ class Study:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
+        if self.settings.require:
+            requirements.parse(self.settings.require, self.keys)
+        for pattern in self.settings.kpi:
+            kpis.matching(pattern, self.keys)
         outputs = self.settings.outputs
         check_outputs(outputs, self._inputs)
         with ExitStack() as cleanup:
@@ -108,6 +113,10 @@ class Study:
             checkpoint=self._checkpoint,
             progress=self.settings.progress,
         )
+
+    @property
+    def workers(self) -> int:
+        return self._executor.workers
 
     def replications(self, default: int) -> int:
         return self.settings.replications or self.model.simulation.replications or default

@@ -7,10 +7,10 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
-from engine.simulator import Simulator
 
 from engine.formats.document import Document
 from engine.problems import NagaError, Problem
+from engine.simulator import Simulator
 from studies.samples import Matrix
 
 # A batch is handed back after about this long, so that little is lost when a study is stopped.

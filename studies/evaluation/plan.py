@@ -26,10 +26,10 @@ class Plan:
         self.left = sum(job.stop - job.start for _, job in self._queue)
         return self.left > 0
 
-    def batches(self, slots: int) -> Iterator[tuple[list[Ledger], list[Job]]]:
+    def batches(self, workers: int) -> Iterator[tuple[list[Ledger], list[Job]]]:
         while self._queue:
             # Batches shrink towards the end, so that the workers finish together.
-            fair = self.left if slots == 1 else self.left // (2 * slots)
+            fair = self.left if workers == 1 else self.left // (2 * workers)
             size = max(1, min(fair, int(BATCH_SECONDS / self.pace))) if self.pace else 1
             if taken := self._take(size):
                 yield [ledger for ledger, _ in taken], [job for _, job in taken]

@@ -22,7 +22,7 @@ _FUNCTIONS = {
 
 
 def rerun(path: str | Path, **settings: Any) -> Result:
-    """Run the study that wrote a Parquet file again, and warn if its figures differ.
+    """Run the study that wrote a Parquet file again, and note whether it `differs`.
 
     `settings` say how to run and where to write, such as `workers` and `out`. Those that decide
     the figures come from the file.
@@ -39,7 +39,11 @@ def rerun(path: str | Path, **settings: Any) -> Result:
         raise InputError(Problem("E_RESULTS_FILE", str(path), message))
     model = [] if source.study == "verify" else [source.document]
     result: Result = function(*model, **source.options, **source.settings, **settings)
-    result.problems += _differences(saved, result, str(path))
+    result.differs = _figures(result.to_json()) != _figures(saved.result)
+    if result.differs:
+        versions = ", ".join(f"{name} {version}" for name, version in source.versions.items())
+        message = f"The figures differ from those in this file, which was made with {versions}."
+        result.problems.append(Problem("W_RERUN_DIFFERS", str(path), message))
     return result
 
 
@@ -50,10 +54,10 @@ def _is_only_a_study(saved: Saved, function: Any) -> bool:
     return set(saved.provenance.options) <= own and set(saved.provenance.settings) <= set(RECORDED)
 
 
-def _differences(saved: Saved, result: Result, where: str) -> list[Problem]:
-    then, now = saved.result | {"problems": []}, result.to_json() | {"problems": []}
-    if then == now:
-        return []
-    versions = ", ".join(f"{name} {version}" for name, version in saved.provenance.versions.items())
-    message = "The results differ from those saved in this file."
-    return [Problem("W_RERUN_DIFFERS", where, message, f"It was made with {versions}.")]
+def _figures(data: Any) -> list[float]:
+    """The numbers in a result's JSON. Its wording may change without making it another result."""
+    if isinstance(data, dict):
+        data = [data[key] for key in sorted(data)]
+    if isinstance(data, list):
+        return [number for item in data for number in _figures(item)]
+    return [data] if isinstance(data, int | float) else []

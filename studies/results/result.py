@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine.problems import Problem
+from studies.requirements import Verdict
 from studies.results.provenance import Provenance
 from studies.results.tables import Columns, dataset_columns, to_frame
 from studies.samples import Sample
@@ -24,7 +25,9 @@ class Result(ABC):
 
     samples: list[Sample] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)  # on `require`
     interrupted: bool = False
+    differs: bool = False  # from the saved result that it was to repeat
     provenance: Provenance = field(init=False)
 
     @abstractmethod
@@ -41,8 +44,12 @@ class Result(ABC):
 
     @property
     def passed(self) -> bool:
-        """False if a requirement or check failed, or no point was feasible."""
+        """False if the study's own check failed, or no point was feasible."""
         return True
+
+    def test_cases(self) -> list[Verdict]:
+        """What `junit` lists."""
+        return self.verdicts
 
     @cached_property
     def summary(self) -> "pd.DataFrame":
@@ -60,11 +67,13 @@ class Result(ABC):
             return 130
         if any(problem.severity == "error" for problem in self.problems):
             return 3
-        return 0 if self.passed else 1
+        met = all(verdict.passed for verdict in self.verdicts)
+        return 0 if self.passed and met and not self.differs else 1
 
     def to_json(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""
-        data = {"study": self.provenance.study, **self.findings(), "problems": self.problems}
+        shared = {"requirements": self.verdicts, "problems": self.problems}
+        data = {"study": self.provenance.study, **self.findings(), **shared}
         return {key: plain(value) for key, value in data.items()}
 
 

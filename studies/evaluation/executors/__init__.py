@@ -16,7 +16,7 @@ class Lost:
 
 
 class Executor(ABC):
-    slots: int  # how many items it works on at once
+    workers: int
 
     @abstractmethod
     def pays(self, seconds: float | None) -> bool:

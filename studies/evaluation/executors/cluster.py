@@ -54,11 +54,10 @@ class Cluster(Executor):
         for worker, theirs in self._client.run(_versions, on_error="return").items():
             if not isinstance(theirs, OSError) and theirs != _versions():  # OSError: it has died
                 raise InputError(self._mismatch(f"Worker {worker}", theirs))
-        self._count_slots()
+        self._count_workers()
 
-    def _count_slots(self) -> None:
-        # Two for each worker, so that its next task is there when it finishes one.
-        self.slots = 2 * max(1, len(self._client.nthreads()))
+    def _count_workers(self) -> None:
+        self.workers = max(1, len(self._client.nthreads()))
         self._counted = monotonic()
 
     def pays(self, seconds: float | None) -> bool:
@@ -74,7 +73,8 @@ class Cluster(Executor):
         busy: dict[Any, Label] = {}
         try:
             while True:
-                for label, item in islice(waiting, max(0, self.slots - len(busy))):
+                # Two for each worker, so that its next task is there when it finishes one.
+                for label, item in islice(waiting, max(0, 2 * self.workers - len(busy))):
                     call = pickle.dumps((function, item))
                     busy[self._client.submit(_work, _versions(), call, pure=False)] = label
                 if not busy:
@@ -85,7 +85,7 @@ class Cluster(Executor):
                 for future in [future for future in busy if future.done()]:
                     yield busy.pop(future), self._answer(future)
                 if monotonic() > self._counted + _RECOUNT_SECONDS:
-                    self._count_slots()
+                    self._count_workers()
         except (OSError, CancelledError, self._dask.client.ClosedClientError):
             hint = "If the study writes a file, the same command carries on where it stopped."
             raise RunError(self._problem("The scheduler was lost.", hint)) from None

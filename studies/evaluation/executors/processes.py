@@ -34,17 +34,17 @@ class Processes(Executor):
 
     def __init__(self, count: int) -> None:
         # A daemon, such as a worker of the caller's own pool, may not have children.
-        self.slots = 1 if multiprocessing.current_process().daemon else count
-        self._workers: dict[Connection, multiprocessing.Process] = {}
+        self.workers = 1 if multiprocessing.current_process().daemon else count
+        self._running: dict[Connection, multiprocessing.Process] = {}
         self._unshared = 0.0
 
     def pays(self, seconds: float | None) -> bool:
         if seconds is None:
-            return bool(self._workers)
-        if self.slots == 1 or seconds < _ROUND_SECONDS:
+            return bool(self._running)
+        if self.workers == 1 or seconds < _ROUND_SECONDS:
             return False
         # Many small rounds add up: the more there were, the more are likely to come.
-        return bool(self._workers) or seconds + self._unshared > _START_SECONDS[_start_method()]
+        return bool(self._running) or seconds + self._unshared > _START_SECONDS[_start_method()]
 
     def note_unshared(self, seconds: float) -> None:
         self._unshared += seconds
@@ -59,7 +59,7 @@ class Processes(Executor):
         busy: dict[Connection, _Task] = {}
 
         def send(task: _Task) -> None:
-            pipe = next((pipe for pipe in self._workers if pipe not in busy), None) or self._start()
+            pipe = next((pipe for pipe in self._running if pipe not in busy), None) or self._start()
             busy[pipe] = task
             with suppress(OSError):  # a dead worker is noticed when its answer is read
                 pipe.send((function, task.item))
@@ -67,7 +67,7 @@ class Processes(Executor):
         answers: list[tuple[Label, Answer | Lost]] = []
         try:
             while True:
-                while len(busy) < self.slots and (task := next(waiting, None)):
+                while len(busy) < self.workers and (task := next(waiting, None)):
                     send(task)
                 yield from answers  # only now, so that no worker waits for the caller
                 answers.clear()
@@ -85,7 +85,7 @@ class Processes(Executor):
             self._stop(busy)
 
     def close(self) -> None:
-        self._stop(list(self._workers))
+        self._stop(list(self._running))
 
     def _receive(self, pipe: Connection) -> Any:
         try:
@@ -103,12 +103,12 @@ class Processes(Executor):
         process = context.Process(target=_serve, args=(theirs,), daemon=True)
         with _interrupts_held(), _main_module_hidden():
             process.start()
-            self._workers[ours] = process
+            self._running[ours] = process
         theirs.close()
         return ours  # type: ignore[no-any-return]
 
     def _stop(self, pipes: Iterable[Connection]) -> None:
-        stopping = [(pipe, self._workers.pop(pipe)) for pipe in pipes if pipe in self._workers]
+        stopping = [(pipe, self._running.pop(pipe)) for pipe in pipes if pipe in self._running]
         for _, process in stopping:
             process.kill()
         for pipe, process in stopping:
