@@ -1,0 +1,187 @@
+"""`naga doe`: effects as bars, then the best points."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
+
+import typer
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
+from naga_cli.render import heading, table, width
+from naga_cli.study import perform
+from naga_cli.terminal import show, text
+from studies.doe import DoeResult, design_experiment, wording
+from studies.doe.analysis import Analysis
+from studies.doe.designs import KNOWN
+from studies.doe.effects import Effect
+from studies.doe.result import estimates_of
+from studies.wording import count, listing, plus_minus
+
+MAX_EFFECTS = 15
+MAX_POINTS = 8
+_MEANINGS = {
+    "interaction": "interaction: the effect of each factor depends on the other; + if they "
+    "reinforce each other.",
+    "curvature": "curvature: the middle of the range, less the average of its ends.",
+    "blend": "balance: what is lost by moving a step between the two, either way on average.",
+}
+
+
+@shared_flags(*COMMON, "no_crn", "precision")
+def command(
+    model: ModelArgument,
+    factor: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH=RANGE",
+            help="What to vary: int:LOW:HIGH[:STEP], float:LOW:HIGH[:STEP] or cat:a|b|c. Repeats.",
+        ),
+    ] = None,
+    response: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KPI", help="What to measure; throughput by default. Repeats."),
+    ] = None,
+    design: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"{KNOWN} of points (CSV, XLSX).")
+    ] = None,
+    total: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N", help="A sum that every point keeps: N, or 'PATTERN=N'. Repeats."),
+    ] = None,
+    surrogate: Annotated[
+        str | None, typer.Option(metavar="KIND", help="Fit a surface: linear, quadratic or auto.")
+    ] = None,
+    *,
+    shared: Shared,
+) -> None:
+    """Find the factors that matter, by a designed experiment.
+
+    Example: naga doe line_with_buffers --factor 'blocks.buffer_*.capacity=int:0:8'
+    """
+    study = partial(
+        design_experiment,
+        model,
+        factor or (),
+        responses=response or (),
+        design=design,
+        total=total,
+        surrogate=surrogate,
+        announce=partial(show, stderr=True),
+    )
+    perform(study, view, shared)
+
+
+def view(result: DoeResult) -> Iterator[RenderableType]:
+    design, n = result.design, result.analyses[0].replications
+    size = f"{count(len(design.points), 'point')} × {count(n, 'replication')}"
+    yield heading(result.provenance.model["name"], f"{design.title}, {size}")
+    yield from ("", text(result.answer, "bold"))
+    sections = [_effects(analysis, result) for analysis in result.analyses]
+    sections.insert(0 if design.space.totals else len(sections), _points(result))
+    for section in sections:
+        yield from ("", *section)
+    yield ""
+    yield from (text(line, "dim") for line in _legend(result))
+    yield from result.notes
+
+
+def _visible(analysis: Analysis) -> list[Effect]:
+    """The clear effects first in line for the room that there is, then the factors' own."""
+    if len(analysis.effects) <= 8:
+        return analysis.effects
+    worthy = [e for e in analysis.effects if e.significant or e.kind == "main"]
+    kept = sorted(worthy, key=lambda effect: not effect.significant)[:MAX_EFFECTS]
+    return [effect for effect in worthy if effect in kept]
+
+
+def _effects(analysis: Analysis, result: DoeResult) -> Iterator[RenderableType]:
+    effects = _visible(analysis)
+    yield heading(f"Effects on {wording.plain_name(analysis.response)}", "with 95% intervals")
+    figures = [
+        plus_minus(e.estimate, signed=True) if e.separable else "not separable" for e in effects
+    ]
+    labels = [_label(effect) for effect in effects]
+    longest = max(line.cell_len for label in labels for line in label.split())
+    taken = longest + max(len(e.change) for e in effects) + max(map(len, figures)) + 7
+    means = [effect.estimate.mean if effect.separable else 0.0 for effect in effects]
+    bars = _bars(means, [e.significant for e in effects], min(max(width() - taken, 11), 41))
+    rows = table(["", "", ">", ">"])
+    for effect, label, figure, bar in zip(effects, labels, figures, bars, strict=True):
+        style = "" if effect.significant else "dim"
+        rows.add_row(label, text(effect.change, "dim"), text(figure, style), bar)
+    rows.columns[3].justify = "left"
+    yield rows
+    if hidden := len(analysis.effects) - len(effects):
+        clear = sum(e.significant for e in analysis.effects) - sum(e.significant for e in effects)
+        yield text(f"and {hidden:,} more, {clear or 'none'} of them clear; --json has all.", "dim")
+
+
+def _label(effect: Effect) -> Text:
+    label = text(effect.label, "" if effect.significant else "dim")
+    if effect.aliases and effect.significant:
+        more = f", {len(effect.aliases) - 1} more" if len(effect.aliases) > 1 else ""
+        label += Text("\n") + text(f" or {effect.aliases[0]}{more}", "dim")
+    return label
+
+
+def _bars(means: list[float], clear: list[bool], cells: int) -> Iterator[Text]:
+    """Falls grow to the left of a shared axis, and rises to the right."""
+    low, high = min(0, *means), max(0, *means)
+    scale = (cells - 2) / (high - low) if high > low else 0
+    axis = math.ceil(-low * scale)
+    for mean, solid in zip(means, clear, strict=True):
+        length = max(round(abs(mean) * scale), solid)
+        colour = ("#0072B2" if mean > 0 else "#D55E00") if solid else "dim"
+        bar = text(("█" if solid else "░") * length, colour)
+        left, right = (bar, "") if mean < 0 else ("", bar)
+        yield Text.assemble(" " * (axis - len(left)), left, text("│", "dim"), right)
+
+
+def _points(result: DoeResult) -> Iterator[RenderableType]:
+    first = result.analyses[0]
+    order = first.ranking or first.used
+    failed = [i for i, sample in enumerate(result.samples) if sample.failed]
+    listed = order[:MAX_POINTS] + failed[:MAX_POINTS]
+    title = f"Points by {wording.plain_name(first.response)}" if first.ranking else "Points"
+    rest = f"{len(listed)} of {len(result.samples):,}; --out writes all"
+    yield heading(title, rest if len(listed) < len(result.samples) else "")
+    yield _point_table(result, listed)
+
+
+def _point_table(result: DoeResult, listed: list[int]) -> Table:
+    factors, first = result.design.space.factors, result.analyses[0]
+    responses = [f">{wording.plain_name(key)}" for key in result.shown]
+    needed = sum(len(f.label) + 2 for f in factors) + sum(max(len(r), 18) + 2 for r in responses)
+    apart = needed + 14 <= width()
+    headers = (
+        [f">{f.label}" for f in factors] if apart else [listing([f.label for f in factors], 3)]
+    )
+    rows = table([">Point", *headers, *responses, ""])
+    for i in listed:
+        sample, values = result.samples[i], [wording.shown(v) for v in result.design.points[i]]
+        found = estimates_of(sample, result.shown).values()
+        mark = "best" if first.ranking[:1] == [i] else "tied" if i in first.ties else ""
+        rows.add_row(
+            sample.point.name,
+            *(values if apart else [", ".join(values)]),
+            *map(plus_minus, found),
+            text(sample.status, "bold red") if sample.failed else text(mark, "green"),
+        )
+    return rows
+
+
+def _legend(result: DoeResult) -> Iterator[str]:
+    effects = [effect for analysis in result.analyses for effect in _visible(analysis)]
+    if any(effect.separable and not effect.significant for effect in effects):
+        yield "█ clear   ░ could be chance, given how many effects were measured"
+    if result.design.space.totals:
+        yield "+N: the effect of giving N more to this one, taken evenly from the others."
+    yield from (
+        meaning for kind, meaning in _MEANINGS.items() if any(e.kind == kind for e in effects)
+    )
+    if any(effect.aliases and effect.significant for effect in effects):
+        yield "or: the design cannot tell these apart; the figure is their sum."

@@ -1,0 +1,63 @@
+"""All that a design's samples say about each response."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine import kpis
+from studies.doe.designs import Design
+from studies.doe.effects import Effect, Interaction, measure, strongest_interactions, unmeasured
+from studies.doe.fit import Fit, fit_points
+from studies.doe.surface import Surface, fit_surface
+from studies.doe.terms import Floats, as_matrix, is_grid
+from studies.samples import Sample
+from studies.statistics import ALPHA, Estimate, estimates, subtract
+
+
+@dataclass
+class Analysis:
+    response: str
+    used: list[int]  # the points with a figure in every replication
+    replications: int
+    fit: Fit | None = None  # None with fewer than two such points
+    balanced: bool = False
+    effects: list[Effect] = field(default_factory=list)
+    interactions: list[Interaction] = field(default_factory=list)
+    surface: Surface | None = None
+    ranking: list[int] = field(default_factory=list)  # best first, if there is a better direction
+    ties: list[int] = field(default_factory=list)  # cannot be told from the best
+
+
+def analyse(
+    design: Design, samples: Sequence[Sample], responses: Sequence[str], surrogate: str | None
+) -> Iterator[Analysis]:
+    complete = [i for i, sample in enumerate(samples) if sample.status == "ok"]
+    n = min((samples[i].n for i in complete), default=0)
+    all_x, space = as_matrix(design.space, design.points), design.space
+    fits: dict[tuple[int, ...], Fit] = {}
+    for response in responses:
+        y = np.reshape([samples[i].column(response)[:n] for i in complete], (len(complete), n))
+        defined = np.isfinite(y).all(axis=1)
+        used = [i for i, known in zip(complete, defined, strict=True) if known]
+        x, y, found = all_x[used], y[defined], Analysis(response, used, n)
+        if len(used) > 1:
+            found.fit = fit = fits.get(tuple(used)) or fit_points(space, x)
+            fits[tuple(used)] = fit
+            found.balanced = (design.balanced and len(used) == len(samples)) or is_grid(x)
+            found.effects = measure(fit, y, response, found.balanced)
+            found.interactions = strongest_interactions(space, fit, y, response)
+            if surrogate:
+                found.surface = fit_surface(space, x, y.mean(axis=1), response, surrogate)
+        found.effects += unmeasured(space, found.fit, response)
+        if used and (direction := kpis.direction(response)):
+            found.ranking, found.ties = _rank(y if direction == "max" else -y, used)
+        yield found
+
+
+def _rank(y: Floats, used: list[int]) -> tuple[list[int], list[int]]:
+    """The points from the highest down, and those that the highest does not clearly beat."""
+    order = np.argsort(-y.mean(axis=1), kind="stable").tolist()
+    gaps: list[Estimate] = estimates(subtract(y[order[0]], y[order]).T, ALPHA / max(len(y) - 1, 1))
+    ranking = [used[i] for i in order]
+    return ranking, [i for i, gap in zip(ranking[1:], gaps[1:], strict=True) if not gap.lb > 0]

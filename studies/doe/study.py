@@ -1,0 +1,149 @@
+"""Running a design: from the options to the points, and from their samples to a result."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine import kpis
+from engine.problems import InputError, Problem
+from studies.doe.analysis import analyse
+from studies.doe.designs import Design, make_design
+from studies.doe.result import DoeResult
+from studies.doe.surface import SURROGATES
+from studies.doe.table import Rows, table_design
+from studies.doe.terms import as_matrix
+from studies.factors import read_space
+from studies.models import ModelSource
+from studies.samples import Point
+from studies.sampling import replicate
+from studies.study import Study
+from studies.wording import count
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+REPLICATIONS = 10
+LARGE = 5000  # replications, from which a design says how long it will take
+
+
+def design_experiment(
+    model: ModelSource,
+    factors: str | Sequence[str] = (),
+    *,
+    responses: str | Sequence[str] = (),
+    design: "str | Path | pd.DataFrame | Rows | None" = None,
+    total: float | str | Sequence[float | str] | None = None,
+    surrogate: str | None = None,
+    announce: Callable[[str], None] | None = None,
+    **settings: Any,
+) -> DoeResult:
+    """Simulate a design over `factors`, and measure their effects on `responses`.
+
+    `factors`, `design` and `total` are written as on the command line. `design` may also be a
+    table of points: a file, a frame, or a mapping from names to `{path: value}`. `announce` is
+    told the size and expected time of a large design before it starts.
+    """
+    factors, responses, totals = _listed(factors), _listed(responses), _listed(total)
+    file = Path(design) if isinstance(design, str | Path) and _is_file(str(design)) else None
+    options = {"factors": factors, "responses": responses, "total": totals, "surrogate": surrogate}
+    with Study("doe", model, settings, options, [file] if file else []) as study:
+        if surrogate not in (None, *SURROGATES):
+            message = f"Expected linear, quadratic or auto, not '{surrogate}'."
+            raise InputError(Problem("E_SETTING", "--surrogate", message))
+        keys = [kpis.resolve(name, study.keys) for name in responses] or [kpis.THROUGHPUT]
+        keys = list(dict.fromkeys(keys))
+        also = [key for pattern in study.settings.kpi for key in kpis.matching(pattern, study.keys)]
+        study.options["design"] = asked = _name_or_rows(study, file or design)
+        plan = _plan(study, asked, factors, totals)
+        points = _points(plan)
+        replications = study.replications(REPLICATIONS)
+
+        study.points = _extremes(plan, points)
+        if announce and len(points) * replications >= LARGE:
+            study.check(study.points)
+            announce(_forecast(study, len(points), replications))
+        study.check(points)
+        done = replicate(study, points, replications, keys)
+        result = DoeResult(
+            **done,
+            design=plan,
+            analyses=list(analyse(plan, done["samples"], keys, surrogate)),
+            shown=list(dict.fromkeys(keys + also)),
+            window_notes=study.window.notes,
+        )
+        return study.finish(result)
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | int | float) else list(given or ())
+
+
+def _is_file(design: str) -> bool:
+    return Path(design).suffix[1:].isalpha()
+
+
+def _name_or_rows(study: Study, design: Any) -> str | Rows | None:
+    if isinstance(design, Path):
+        from engine.formats.points import read_points
+
+        rows, warnings = read_points(design, study.document)
+        study.problems += warnings
+        return rows
+    if design is None or isinstance(design, str | Mapping):
+        return design
+    return {str(name): row.dropna().to_dict() for name, row in design.astype(object).iterrows()}
+
+
+def _plan(study: Study, asked: str | Rows | None, factors: list[str], totals: list[Any]) -> Design:
+    if isinstance(asked, Mapping):
+        if factors:
+            message = "A table of points names its own factors, in its headings."
+            raise InputError(Problem("E_DESIGN", "--factor", message, "Leave out --factor."))
+        plan, warnings = table_design(study.document, asked, totals)
+        study.problems += warnings
+        return plan
+    if not (factors or totals):
+        hint = "Give --factor PATH=int:LOW:HIGH ('naga inspect' lists paths), --total or a table."
+        raise InputError(Problem("E_FACTOR", "--factor", "There is nothing to vary.", hint))
+    return make_design(read_space(study.document, factors, totals), asked, study.seed)
+
+
+def _points(plan: Design) -> list[Point]:
+    names = plan.point_names or map(str, range(len(plan.points)))
+    return [
+        Point(name, plan.space.overrides(p)) for name, p in zip(names, plan.points, strict=True)
+    ]
+
+
+def _extremes(plan: Design, points: list[Point]) -> list[Point]:
+    """The points with most factors low and most high, which an automatic window must suit."""
+    x = as_matrix(plan.space, plan.points)
+    height = ((x - x.min(axis=0)) / np.maximum(np.ptp(x, axis=0), 1e-300)).sum(axis=1)
+    return [points[i] for i in dict.fromkeys([height.argmin(), height.argmax()])]
+
+
+def _forecast(study: Study, points: int, replications: int) -> str:
+    """Times the first replications of the extreme points, which the study then keeps."""
+    evaluator = study.evaluator
+
+    def seconds_for(point: Point, n: int) -> float:
+        began = perf_counter()
+        evaluator.evaluate([point], min(n, replications))
+        return perf_counter() - began
+
+    # A point's first replication also builds its model.
+    first, later = (min(seconds_for(point, n) for point in study.points) for n in (1, 2))
+    seconds = points * (first + (replications - 1) * later) / study.workers
+    size = f"{count(points, 'point')} × {count(replications, 'replication')}"
+    return f"{size}: expect about {_duration(seconds)}."
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return count(round(seconds / length), unit)
+    return count(math.ceil(seconds), "second")
