@@ -64,7 +64,7 @@ CREATE = Layout(
         "max_arrivals": whole(),
         "start_time": number(scale=time_in("start_time_unit")),
         "start_time_unit": time_unit(),
-        "arrival_mode": choice(["Interarrival", "Schedule"]).aside,
+        "arrival_mode": choice(["Interarrival", "Schedule"], refused=["Orders"]).aside,
         "schedule_name": text().to("schedule"),
         "sequence": text(),
         "population": refused(""),
@@ -118,8 +118,16 @@ def _finish_queue(entry: Entry) -> None:
 
 def _finish_work(entry: Entry) -> None:
     _finish_queue(entry)
-    if entry.values.get("resample") and entry.ours.get("on_preempt") == "restart":
-        entry.ours["on_preempt"] = "resample"
+    ours = entry.ours
+    if entry.values.get("resample") and ours.get("on_preempt") == "restart":
+        ours["on_preempt"] = "resample"
+    if "setup" not in ours and "setup_cost" not in ours:
+        ours.pop("setup_key", None)  # ready-made submodels set it whether or not it is needed
+    if ours.get("action") in ("Delay", "Delay Release"):
+        for key in ("queue_capacity", "balk_if", "renege_after", "hold_until_space", "preempt"):
+            if ours.pop(key, None):
+                message = f"'{key}' has no effect with action '{ours['action']}'."
+                entry.report(key, Unreadable(message, "Remove it.", "W_NO_EFFECT"))
 
 
 _CYCLE_TIME = time_in("time_unit")

@@ -33,6 +33,12 @@ def _fill(template: str, given: Data) -> str:
     )
 
 
+def _erlang(given: Data) -> str:
+    if isinstance(given["k"], float) and given["k"].is_integer():
+        return _fill("ERLANG({k} / {rate}, {k})", given)
+    return _fill("GAMMA({k} / {rate}, 1 / sqrt({k}))", given)  # a fraction of a phase is allowed
+
+
 def _lognormal(given: Data) -> str:
     mu, sigma = given["mu"], given["sigma"]
     if isinstance(mu, str) or isinstance(sigma, str) or sigma <= 0 or abs(mu) + sigma**2 > 100:
@@ -77,7 +83,7 @@ DISTRIBUTIONS = {
     "Uniform": Distribution({"low": 0.0, "high": 1.0}, "UNIF({low}, {high})"),
     "DiscreteUniform": Distribution({"low": 0.0, "high": 1.0}, "DUNIF({low}, {high})"),
     "Exponential": Distribution({"rate": 1.0}, "EXPO(1 / {rate})", ("rate",)),
-    "Erlang": Distribution({"k": 1.0, "rate": 1.0}, "ERLANG({k} / {rate}, {k})", ("k", "rate")),
+    "Erlang": Distribution({"k": 1.0, "rate": 1.0}, _erlang, ("k", "rate")),
     "Gamma": Distribution(
         {"alpha": 1.0, "beta": 1.0}, "GAMMA({alpha} * {beta}, 1 / sqrt({alpha}))", ("alpha", "beta")
     ),
@@ -131,7 +137,11 @@ def duration(
         if name == "FixedSchedule" and ours == "interarrival":
             return sorted(time * _UNIT(entry) for time in given["schedule"])
         spell = distribution.spell
-        return scaled(_fill(spell, given) if isinstance(spell, str) else spell(given), _UNIT(entry))
+        source = _fill(spell, given) if isinstance(spell, str) else spell(given)
+        if isinstance(source, float) and source < 0:
+            entry.report(key, Unreadable("A negative time counts as 0.", code="W_NEGATIVE_TIME"))
+            return 0.0
+        return scaled(source, _UNIT(entry))
 
     return {
         "distribution": _NAME,

@@ -72,58 +72,48 @@ def _dead_end(what: str) -> Unreadable:
 def connect(block: Entry, name: str, kind: str, wires: list[Wire]) -> None:
     """Give a translated block its outputs."""
     if not wires and kind != "DISPOSE":
-        block.reading.report(_place(block), _dead_end(f"The block '{name}'"))
-    elif kind == "DECIDE":
-        _branch(block, name, wires)
+        where = block.written.where.removesuffix(".params")
+        block.reading.report(where, _dead_end(f"The block '{name}'"))
+    if kind == "DECIDE" and wires and _branch(block, name, wires):
         return
-    if kind in ("DECIDE", "LOGIC"):
-        _first_of(block, name, wires)
+    if kind in ("DECIDE", "LOGIC"):  # with nothing to go by, it takes its first link
+        outputs = [_output(block, f"outputs.{index}", wire) for index, wire in enumerate(wires)]
+        block.ours.update(type="LOGIC", outputs=outputs or [{}])
         return
     fields = OUTPUTS.get(kind, ("next",))
     for wire in wires[len(fields) :]:
-        message = f"A {kind} has {len(fields)} output(s), and this is one more from '{name}'."
+        message = f"This is a link too many from '{name}': a {kind} has at most {len(fields)}."
         hint = "Only a DECIDE branches."
         block.reading.report(wire.where, Unreadable(message, hint, "E_TOO_MANY_LINKS"))
     for field, wire in zip(fields, wires, strict=False):
         block.ours[field] = _output(block, field, wire)
 
 
-def _branch(block: Entry, name: str, wires: list[Wire]) -> None:
-    by_chance = block.values.get("mode") != "Condition"
+def _branch(block: Entry, name: str, wires: list[Wire]) -> bool:
+    """Pair a DECIDE's chances or conditions with its links, if it has any that can be read."""
+    by_chance = block.values.get("mode") == "Chance"
     key, ours = ("probs", "chance") if by_chance else ("conditions", "when")
     tests = block.values.get(key, [])
-    if not tests:
-        _first_of(block, name, wires)
-        if len(wires) == 1 or block.raw(key):
-            return
+    if "mode" not in block.values or (block.raw(key) and not tests):
+        return False
     needs_else = by_chance and sum(tests) < 1 - 1e-9
     if not len(tests) + needs_else <= len(wires) <= len(tests) + 1:
         message = f"'{name}' has {len(tests)} {key} but {len(wires)} links."
         hint = "It needs one link for each, then one for all other parts."
         block.report(key, Unreadable(message, hint, "E_DECIDE_LINKS"))
-        _first_of(block, name, wires)
-        return
+        return False
     block.trace("branches", key)
-    block.ours["branches"] = []
     for index, (test, wire) in enumerate(zip(tests, wires, strict=False)):
-        block.ours["branches"].append({**_output(block, f"branches.{index}", wire), ours: test})
+        branch = {**_output(block, f"branches.{index}", wire), ours: test}
+        block.ours.setdefault("branches", []).append(branch)
         block.trace(f"branches.{index}.{ours}", f"{key}.{index}")
-    if len(wires) > len(tests):
+    if tests and len(wires) > len(tests):
         block.ours["next"] = _output(block, "next", wires[-1])
-    elif not by_chance:
+    elif tests and not by_chance:
         block.ours["exhaustive"] = True
-
-
-def _first_of(block: Entry, name: str, wires: list[Wire]) -> None:
-    """Make the block one that always takes its first link."""
-    outputs = [_output(block, f"outputs.{index}", wire) for index, wire in enumerate(wires)]
-    block.ours.update(type="LOGIC", outputs=outputs or [{}])
+    return bool(tests)
 
 
 def _output(block: Entry, field: str, wire: Wire) -> Data:
     block.reading.origins[f"{block.target}.{field}"] = wire.where
     return {"to": wire.target, "delay": wire.delay}
-
-
-def _place(block: Entry) -> str:
-    return block.written.where.removesuffix(".params")

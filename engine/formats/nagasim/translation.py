@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from engine.formats.base import Translation
 from engine.formats.nagasim.blocks import PARAMS
 from engine.formats.nagasim.fields import labelled
+from engine.formats.nagasim.findings import NagasimTranslation
 from engine.formats.nagasim.links import Wire, connect, join
 from engine.formats.nagasim.reading import Entry, Layout, Reading, Unreadable, Written, unsupported
 from engine.formats.nagasim.sections import (
@@ -19,8 +19,8 @@ from engine.formats.nagasim.submodels import Expansion, Placed
 from engine.model.paths import Data
 
 
-def translate(data: Data) -> Translation:
-    reading = start(data)
+def translate(data: Data) -> NagasimTranslation:
+    reading = _start(data)
     file = Entry(reading, FILE, Written(data, ""), "")
     simulation = Entry(
         reading, SIMULATION, Written(file.raw("simulation"), "simulation"), "simulation"
@@ -39,10 +39,10 @@ def translate(data: Data) -> Translation:
         model[section] = [_record(item, layout, section, reading).ours for item in records[section]]
     model["variables"] = _variables(records["variables"], reading)
     _check_rest(file, simulation, flat.blocks, records["resources"])
-    return Translation(model, list(dict.fromkeys(reading.problems)), reading.origins)
+    return NagasimTranslation(model, reading.problems, reading.origins)
 
 
-def start(data: Data) -> Reading:
+def _start(data: Data) -> Reading:
     """A reading that knows the file's time unit, on which most fields depend."""
     simulation = Entry(Reading(), SIMULATION, Written(data.get("simulation") or {}, ""))
     return Reading(simulation.values.get("time_unit", "minutes"))

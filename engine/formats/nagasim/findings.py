@@ -1,0 +1,53 @@
+"""Restates what the model's checks find in the words of the file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from engine.formats.base import Translation
+from engine.problems import Problem
+
+# Quoted in a message or hint, as the fields of our format are.
+THEIR_FIELDS = {"rank_by": "ranking_expr", "resource": "resource_name"}
+OUR_FIELDS = re.compile(r"'(?:next|machines|interarrival|saturated|when_full|parameters)[':]")
+HINTS = {
+    "E_QUEUE_NO_LEAVE_LINK": "Add a second link from the block.",
+    "W_UNREACHABLE": "Add a link to it, or remove it.",
+}
+FLOW_CODES = ("E_DEAD_END", "E_UNREACHABLE", "E_NO_SOURCE", "E_LINK_TO_SOURCE")
+
+
+class NagasimTranslation(Translation):
+    def with_findings(self, findings: Iterable[Problem]) -> list[Problem]:
+        refused = {problem.where for problem in self.problems if problem.severity == "error"}
+        if refused:  # what was refused is missing from the model, so little else is certain
+            findings = (f for f in findings if f.severity == "error" and f.code not in FLOW_CODES)
+        around = {where[:end] for where in refused for end in _ends(where)}
+        restated = (self._restated(finding) for finding in findings)
+        found = (problem for problem in restated if problem.where not in around)
+        return list(dict.fromkeys([*self.problems, *found]))
+
+    def _restated(self, finding: Problem) -> Problem:
+        # Saved files hold such blocks: a TRANSPORT needs a link that no part may ever take.
+        code = "W_UNREACHABLE" if finding.code == "E_UNREACHABLE" else finding.code
+        where = self.origin(finding.where)
+        names = THEIR_FIELDS
+        if finding.where in self.origins and ".params." in where:
+            names = names | {finding.where.rpartition(".")[2]: where.rpartition(".")[2]}
+        hint = "" if OUR_FIELDS.search(finding.hint) else _renamed(finding.hint, THEIR_FIELDS)
+        return replace(
+            finding,
+            code=code,
+            where=where,
+            message=_renamed(finding.message, names),
+            hint=HINTS.get(code, hint),
+        )
+
+
+def _ends(path: str) -> list[int]:
+    """The lengths of a path and of its starts, from that of the record that it lies in."""
+    return [found.start() for found in re.finditer(r"\.|$", path)][1:] or [len(path)]
+
+
+def _renamed(text: str, names: dict[str, str]) -> str:
+    return re.sub(r"(?<=['`])\w+(?=['`])", lambda word: names.get(word[0], word[0]), text)
