@@ -78,7 +78,7 @@ class Flow:
 
     def blocks(self, kind: type[B]) -> list[B]:
         """The blocks of a class, in the model's order."""
-        return cast(list[B], self._by_class[kind])
+        return cast("list[B]", self._by_class[kind])
 
     @cached_property
     def stations(self) -> dict[str, Station]:

@@ -34,7 +34,7 @@ def components(graph: Graph[T]) -> list[list[T]]:
     backwards = reverse(graph)
     grouped: set[T] = set()
     groups = []
-    for root in reversed(_finishing_order(graph)):
+    for root in reversed(finishing_order(graph)):
         if root not in grouped:
             group = list(search([root], lambda v: [u for u in backwards[v] if u not in grouped]))
             grouped.update(group)
@@ -51,7 +51,8 @@ def cycle_through(start: T, graph: Graph[T], within: set[T]) -> list[T]:
     return cycle[::-1]
 
 
-def _finishing_order(graph: Graph[T]) -> list[T]:
+def finishing_order(graph: Graph[T]) -> list[T]:
+    """The vertices in the order in which a depth-first search is done with them."""
     seen: set[T] = set()
     order = []
     pending = [(vertex, False) for vertex in graph]

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.model.checks.review import Review
 from engine.model.distributions import DISTRIBUTIONS
+from engine.model.expressions.analysis import expected
 from engine.model.expressions.terms import Call, Term, walk
 
 _TRIALS = 2000
@@ -22,9 +23,11 @@ class Signs(NamedTuple):
 
 def check_time(review: Review, where: str, written: Term, term: Term, gap: bool) -> None:
     """`term` is `written`, folded. A `gap` parts events that recur without end."""
+    if isinstance(term, float) and term > 0:
+        return
     if isinstance(term, float) and term < 0 and _is_plain(written):
         review.report("E_NEGATIVE_TIME", where, f"The time is {term:g}.", "Give 0 or more.")
-    elif gap and (signs := _signs(term)) and not signs.positive:
+    elif gap and _is_never_positive(term):
         message = "The time is never above 0, so this would recur without end at one instant."
         review.report("E_ZERO_TIME", where, message, "Give a positive time.")
     elif _may_be_negative(term) and (signs := _signs(term)) and signs.negative >= _LIKELY:
@@ -42,6 +45,12 @@ def _is_plain(written: Term) -> bool:
     return not isinstance(written, Call) or (written.function == "-" and len(written.args) == 1)
 
 
+def _is_never_positive(term: Term) -> bool:
+    mean = expected(term)
+    signs = _signs(term) if mean is not None and mean <= 0 else None
+    return signs is not None and not signs.positive
+
+
 def _may_be_negative(term: Term) -> bool:
     return any(
         inner.function in ("-", "NORM", "JOHNSONSU")
@@ -56,8 +65,6 @@ def _signs(term: Term) -> Signs | None:
     """From a fixed sample; None if the term depends on the run."""
     if isinstance(term, float):
         return Signs(term < 0, term > 0)
-    if isinstance(term, Call) and term.function == "EXPO":  # spares most models the sampling
-        return _signs(term.args[0]) if isinstance(term.args[0], float) else None
     with np.errstate(all="ignore"):
         draws = _sample(term, np.random.default_rng(0))
     return None if draws is None else Signs(float(np.mean(draws < 0)), float(np.mean(draws > 0)))

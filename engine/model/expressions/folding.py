@@ -58,23 +58,28 @@ class Constants:
             return args[1] if args[0] else args[2]
         if function in ("and", "or"):
             return _shortened(function, args)
-        with suppress(ExpressionError):
-            if function == "chain":
-                return _shortened_chain(args)
-            if (function in PURE or function in TABLES) and (values := constants(args)) is not None:
-                return self.apply(function, *values)
-        return Call(function, args)
+        try:
+            return self._evaluated(Call(function, args))
+        except ExpressionError:
+            return Call(function, args)
 
     def raise_certain_fault(self, folded: Term) -> None:
         """Raises the error that every evaluation of a folded term would meet, if there is one."""
         for term in walk(folded, certain=True):
             if isinstance(term, Name) and term.name in self.names:
                 literal(self.names[term.name])
-            elif isinstance(term, Call) and (values := constants(term.args)) is not None:
-                if term.function == "chain":
-                    _shortened_chain(term.args)
-                elif term.function in PURE or term.function in TABLES:
-                    self.apply(term.function, *values)
+            elif isinstance(term, Call):
+                self._evaluated(term)
+
+    def _evaluated(self, call: Call) -> Term:
+        function = call.function
+        if function == "chain":
+            return _shortened_chain(call.args)
+        if (function in PURE or function in TABLES) and (
+            values := constants(call.args)
+        ) is not None:
+            return self.apply(function, *values)
+        return call
 
 
 def _shortened(function: str, args: tuple[Term, ...]) -> Term:

@@ -1,8 +1,10 @@
 """Reads an expression with Python's parser, and admits only what the language has."""
 
 import ast
+import re
 import warnings
 from functools import lru_cache
+from keyword import iskeyword
 
 from engine.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 from engine.model.distributions import DISTRIBUTIONS
@@ -64,19 +66,18 @@ def parse(source: float | str) -> Term:
         raise ExpressionError.because(
             f"The expression exceeds {MAX_EXPRESSION_LENGTH:,} characters."
         )
+    # YAML lets a long expression run over several lines.
+    text = f"({source.strip()}\n)" if "\n" in source.strip() else source.strip()
     try:
         with warnings.catch_warnings(action="ignore"):
-            # YAML lets a long expression run over several lines.
-            tree = ast.parse(source.replace("\n", " ").strip(), mode="eval")
+            tree = ast.parse(text, mode="eval")
     except (SyntaxError, ValueError) as error:
         reason = str(error.args[0]).rstrip(".?")
-        raise ExpressionError.because(
-            f"Cannot read {_excerpt(source)}: {reason}.",
-            "Write a number or an expression such as EXPO(2.5); text needs quotes of its own.",
-        ) from None
+        message = f"Cannot read {_excerpt(source)}: {reason}."
+        raise ExpressionError.because(message, _syntax_hint(source)) from None
     except (RecursionError, MemoryError):
         raise _too_deep() from None
-    return _term(tree.body, source, 0)
+    return _term(tree.body, text, 0)
 
 
 def number(value: float) -> float:
@@ -172,6 +173,24 @@ def _check_call(name: str, count: int) -> None:
         )
 
 
+def _syntax_hint(source: str) -> str:
+    for word in re.findall(r"\w+", source):
+        if iskeyword(word) and word not in (
+            "and",
+            "or",
+            "not",
+            "in",
+            "if",
+            "else",
+            "True",
+            "False",
+        ):
+            return f"'{word}' is a reserved word and cannot be a name."
+    if re.search(r"(?<![=!<>])=(?!=)", source):
+        return "Compare with ==."
+    return "Write a number without its unit, or an expression such as EXPO(2.5)."
+
+
 def _not_allowed(node: ast.expr, source: str) -> ExpressionError:
     match node:
         case ast.BinOp(op=ast.BitXor()):
@@ -184,7 +203,7 @@ def _not_allowed(node: ast.expr, source: str) -> ExpressionError:
             hint = "Give arguments in order, without their names."
         case _:
             hint = "Expressions have numbers, text, names, arithmetic, comparisons and functions."
-    written = ast.get_source_segment(source.replace("\n", " ").strip(), node) or source
+    written = ast.get_source_segment(source, node) or source
     return ExpressionError.because(f"{_excerpt(written)} is not allowed in an expression.", hint)
 
 

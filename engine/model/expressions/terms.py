@@ -35,9 +35,9 @@ CLOCK = Name("TNOW")
 HORIZON = Name("HORIZON")
 BUILT_IN_ATTRIBUTES = ("e_type", "id", "creation_time", "cost")
 
-# These evaluate their first argument, and the others only if they need them.
+# How many arguments these always evaluate; the others only if they need them.
 # A "chain" is `a < b <= c`, with the operators as text between the operands.
-LAZY = ("IF", "and", "or", "chain")
+_LAZY = {"IF": 1, "and": 1, "or": 1, "chain": 3}
 
 
 class ExpressionError(InputError):
@@ -59,7 +59,7 @@ def walk(term: Term, certain: bool = False) -> Iterator[Term]:
         term = pending.pop()
         yield term
         if isinstance(term, Call):
-            pending += term.args[:1] if certain and term.function in LAZY else term.args[::-1]
+            pending += reversed(term.args[: _LAZY.get(term.function)] if certain else term.args)
 
 
 def constants(terms: tuple[Term, ...]) -> list[Value] | None:
