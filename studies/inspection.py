@@ -1,9 +1,12 @@
 """Looking at a model without simulating it: its problems, flow, paths and KPI keys."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from engine.model.checks import check_window
+from engine.model.flow import Flow
 from engine.problems import InputError, Problem
 from studies.models import ModelSource, load
 
@@ -28,7 +31,12 @@ def validate(model: ModelSource, set: Mapping[str, Any] | None = None) -> list[P
         document = load(model).with_overrides(set or {})
     except InputError as error:
         return error.problems
-    return document.problems() + document.scenario_problems()
+    problems = document.problems() + document.scenario_problems()
+    with suppress(InputError):  # its errors are listed already
+        built = document.model()
+        window = check_window(built, built.simulation.run_length, built.simulation.warmup)
+        problems += map(document.located, window)
+    return problems
 
 
 def inspect_model(model: ModelSource, set: Mapping[str, Any] | None = None) -> Inspection:
@@ -40,12 +48,13 @@ def inspect_model(model: ModelSource, set: Mapping[str, Any] | None = None) -> I
     if any(problem.severity == "error" for problem in problems):
         raise InputError(*problems)
     built = document.model()
+    moves = Flow(built).moves
     apart = {"name", "type", "description", "next"}
     blocks = [
         {
             "name": block.name,
             "type": block.type,
-            "to": built.targets[block.name],
+            "to": [name or "the next station of its sequence" for name in moves[block.name]],
             "settings": block.model_dump(mode="json", exclude_defaults=True, exclude=apart),
         }
         for block in built.blocks

@@ -1,8 +1,8 @@
 """What a model format has to say about its data. `Document` does the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from engine.model.paths import Addressing, Data, Route
@@ -20,6 +20,10 @@ class Translation:
     data: Data
     problems: Sequence[Problem] = ()
     origins: Mapping[str, str] = field(default_factory=dict)
+
+    def with_findings(self, findings: Iterable[Problem]) -> list[Problem]:
+        """Its own problems, then those found in `data`, all at their paths as written."""
+        return [*self.problems, *(replace(it, where=self.origin(it.where)) for it in findings)]
 
     def origin(self, path: str) -> str:
         start = path

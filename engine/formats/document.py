@@ -157,8 +157,7 @@ class Document:
         except InputError as error:
             return None, error.problems
         model, problems = validate(translation.data)
-        placed = (replace(p, where=translation.origin(p.where)) for p in problems)
-        return model, [*translation.problems, *placed]
+        return model, translation.with_findings(problems)
 
     def _bad_scenario_paths(self) -> list[Problem]:
         found = []

@@ -8,7 +8,8 @@ from pydantic_core import ErrorDetails
 
 from engine.formats.shapes import Shape, shape_at, shapes_of
 from engine.formats.spelling import is_ambiguous
-from engine.model.paths import Data, Route, nearest_name, value_at
+from engine.model.paths import Data, Route, value_at
+from engine.problems import nearest_name
 
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 _KINDS = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}

@@ -9,6 +9,9 @@ from engine.formats.spelling import expression, number
 from engine.formats.units import unit_named
 from engine.model.blocks import Link
 from engine.model.paths import Data, Route, fold
+from engine.model.schema import Model
+
+_CONSTANTS = [shapes_of(Model)[section].entries for section in ("parameters", "variables")]
 
 
 class NativeFormat(Format):
@@ -85,7 +88,8 @@ def _tidy_text(shape: Shape, text: str) -> Any:
         return choice
     if "minutes" in shape.choices:
         return unit_named(text) or text
-    is_literal = str in shape.kinds and not shape.is_expression
+    # A table's key "20" may have to match text, but a parameter "20" is a number.
+    is_literal = str in shape.kinds and not shape.is_expression and shape not in _CONSTANTS
     may_be_number = shape.kinds & {int, float} and ("," in text or not is_literal)
     if may_be_number and (value := number(text)) is not None:
         return value

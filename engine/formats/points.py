@@ -24,7 +24,10 @@ def read_points(path: str | Path, document: Document) -> tuple[Points, list[Prob
 
     Without a column of names, a row is called by its number, from 1.
     """
-    table = read_table(Path(path), lambda name: fold(name) in _NAME_HEADINGS or "." in name[:-1])
+    starts = tuple({fold(path).split(".")[0] + "." for path in document.paths()})
+    table = read_table(
+        Path(path), lambda it: fold(it) in _NAME_HEADINGS or fold(it).startswith(starts)
+    )
     if len(table.rows) > MAX_POINTS:
         message = f"There are {len(table.rows):,} rows; the limit is {MAX_POINTS:,}."
         raise InputError(Problem("E_LIMIT", str(path), message))

@@ -13,7 +13,7 @@ from engine.model.paths import Data, Key, Route, fold
 from engine.model.schema import Model
 
 
-@dataclass
+@dataclass(eq=False)
 class Shape:
     """The alternatives of one annotation, side by side."""
 

@@ -2,12 +2,14 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from engine.formats.files import read_bytes, read_text
 from engine.limits import MAX_UNPACKED_BYTES, MAX_VALUES
@@ -55,11 +57,15 @@ def _filled(rows: Iterable[Row], path: Path) -> Iterator[Row]:
         count += len(cells) or 1
         if count > MAX_VALUES:
             raise InputError(Problem("E_LIMIT", str(path), f"There are over {MAX_VALUES:,} cells."))
-        cells = [" ".join(cell.split()) if isinstance(cell, str) else cell for cell in cells]
+        cells = [_trimmed(cell) if isinstance(cell, str) else cell for cell in cells]
         while cells and cells[-1] == "":
             cells.pop()
         if cells:
             yield number, cells
+
+
+def _trimmed(text: str) -> str:
+    return " ".join(normalize("NFC", text).split())
 
 
 def _split(text: str, delimiter: str, path: Path) -> Iterator[Row]:
@@ -116,8 +122,29 @@ def _worksheets(content: io.BytesIO, path: Path) -> list[Sheet]:
 def _cells(written: Any, results: Any) -> Iterator[Row]:
     written.reset_dimensions()  # many programs save wrong ones
     results.reset_dimensions()
+    merged = _merged_downwards(written)
+    above: list[Any] = []
     for number, rows in enumerate(zip(written.rows, results.rows, strict=True), 1):
-        yield number, [_cell(*pair) for pair in zip(*rows, strict=True)]
+        cells = [_cell(*pair) for pair in zip(*rows, strict=True)]
+        for index in merged.get(number - 1, ()):
+            if index < len(above) and isinstance(above[index], int | float):
+                cells += [""] * (index + 1 - len(cells))
+                cells[index] = Unreadable("The cell is merged with the one above.", "Split them.")
+        above = cells
+        yield number, cells
+
+
+def _merged_downwards(sheet: Any) -> dict[int, list[int]]:
+    """By row, the columns in which a merged range starts that would make later rows look empty."""
+    from openpyxl.utils import column_index_from_string
+
+    starts: dict[int, list[int]] = {}
+    with sheet._get_source() as source:  # a sheet that is read as a stream tells of no ranges
+        ranges = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read())
+    for column, top, bottom in ranges:
+        if top != bottom:
+            starts.setdefault(int(top), []).append(column_index_from_string(column.decode()) - 1)
+    return starts
 
 
 def _cell(written: Any, result: Any) -> Any:

@@ -1,6 +1,7 @@
 """Numbers and expressions as they are written in countries with a decimal comma, or a point."""
 
 import re
+from unicodedata import normalize
 
 from engine.formats.markup import scalar
 from engine.model.distributions import DISTRIBUTIONS
@@ -23,7 +24,7 @@ def number(text: str, mark: str = ".") -> float | None:
     `mark`, the decimal mark of the file ("" if it is not known), decides what `1.200` means.
     Since a decimal point is our own habit, it proves nothing about `1,200`.
     """
-    text = " ".join(text.replace("−", "-").split())
+    text = " ".join(normalize("NFKC", text).replace("−", "-").split())
     marks = ".,"
     if _EITHER_WAY.fullmatch(text):
         marks = mark if mark and mark in text else ""

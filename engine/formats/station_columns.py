@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 
 from engine.formats.tables import Column, Table
-from engine.formats.units import unit_named
+from engine.formats.units import COUNTED_IN, unit_named
 from engine.problems import InputError, Problem
 
 TIMES = ("time", "mtbf", "mttr")
@@ -31,21 +31,6 @@ def _key(heading: str) -> str:
 
 
 _MEANINGS = {_key(it): meaning for meaning, all_ in HEADINGS.items() for it in all_.split(",")}
-_COUNTED_IN = (
-    "",
-    "n",
-    "no",
-    "pc",
-    "pcs",
-    "pieces",
-    "parts",
-    "places",
-    "slots",
-    "units",
-    "count",
-    "qty",
-    "after",
-)
 _HINT = f"The columns are {', '.join(HEADINGS)}."
 
 
@@ -74,7 +59,7 @@ def station_columns(table: Table) -> tuple[dict[str, Column], list[Problem]]:
         if meaning in TIMES and column.remark and not unit_named(column.remark):
             hint = "Use ms, s, min, h, d or weeks."
             refuse(column, f"In '{column.heading}', '{column.remark}' is no unit of time.", hint)
-        elif meaning in ("machines", "buffer") and _key(column.remark) not in _COUNTED_IN:
+        elif meaning in ("machines", "buffer") and _key(column.remark) not in COUNTED_IN:
             hint = "It counts machines." if meaning == "machines" else "It counts places."
             refuse(column, f"'{column.heading}' cannot be given in '{column.remark}'.", hint)
 

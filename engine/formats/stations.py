@@ -10,14 +10,14 @@ from engine.formats.document import Document, document_of
 from engine.formats.markup import Positions
 from engine.formats.sheets import Row
 from engine.formats.station_columns import TIMES, is_heading, station_columns
-from engine.formats.tables import Column, Table, read_table
+from engine.formats.tables import Column, Table, read_table, unused_row
 from engine.formats.units import converted, unit_named
 from engine.limits import MAX_BLOCKS
 from engine.model.paths import Data
 from engine.problems import InputError, Problem
 
 _FIELDS = {"station": "name", "time": "duration", "buffer": "capacity"}  # the others are alike
-_SUMS = ("total", "totals", "grand total", "sum", "summe", "average", "mean")
+_REMARK = re.compile(r"^\*|: | .* .*\.$")  # a footnote, "Source: ..." or a sentence
 
 
 def read_stations(path: Path) -> Document:
@@ -76,17 +76,10 @@ class _Line:
         yield {"name": _unused("done", names), "type": "DISPOSE"}, header
 
     def _station_rows(self) -> list[Row]:
-        """The rows, less a line of sums or a remark at the foot."""
+        """The rows, less any remarks at the foot."""
         rows = list(self.table.rows)
-        while len(rows) > 1:
-            number, cells = rows[-1]
-            first, *others = [str(cell) for cell in cells if cell != ""]
-            is_remark = not others and (len(first.split()) > 3 or ": " in first)
-            if not is_remark and first.casefold().rstrip(":") not in _SUMS:
-                break
-            message = f"The row '{first}' is not read as a station."
-            self.problems.append(Problem("W_ROW_UNUSED", f"{self.table.path}:{number}", message))
-            rows.pop()
+        while len(rows) > 1 and len(rows[-1][1]) == 1 and _REMARK.search(str(rows[-1][1][0])):
+            self.problems.append(unused_row(self.table.path, rows.pop()))
         return rows
 
     def _station(self, row: Row) -> dict[str, Any]:

@@ -8,11 +8,12 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from engine.formats.markup import scalar
 from engine.formats.sheets import Row, Sheet, Unreadable, sheets
 from engine.formats.spelling import decimal_mark, expression, is_ambiguous, number, with_points
-from engine.formats.units import split_heading, unit_named
+from engine.formats.units import COUNTED_IN, split_heading, unit_named
 from engine.model.expressions import ExpressionError, parse
 from engine.problems import InputError, Problem
 
@@ -111,29 +112,46 @@ class Table:
 
 def read_table(path: Path, knows: Callable[[str], bool]) -> Table:
     """The table in a CSV or XLSX file. Its header is the row with most headings that are known."""
-    found = [_header(sheet, knows) for sheet in sheets(path)]
-    best = max((candidate[0] for candidate in found), default=(0, 0))
-    if not best[1]:
-        raise InputError(Problem("E_LAYOUT", str(path), "The table is empty."))
-    (_, sheet, top), *rivals = [candidate for candidate in found if candidate[0][0] == best[0]]
-    if sheet.delimiter:
-        _, sheet, top = next(candidate for candidate in found if candidate[0] == best)
-    (line, cells), *rows = [*top, *sheet.rows]
-    headings = list(map(str, cells))
-    rows = [row for row in rows if row[1] != cells and not _is_comment(row)]
+    sheet, (header, *rows), warnings = _likeliest(path, knows)
+    line, headings = header[0], [normalize("NFKC", str(cell)) for cell in header[1]]
+    rows = [row for row in rows if row[1] != header[1] and not _is_comment(row)]
     if rows and _is_units(rows[0]):
-        for index, unit in enumerate(rows.pop(0)[1][: len(headings)]):
-            headings[index] += f" ({unit.strip('()[]')})" if unit else ""
+        for index, unit in enumerate(map(str, rows.pop(0)[1][: len(headings)])):
+            if unit_named(unit) not in (None, unit_named(split_heading(headings[index])[1])):
+                headings[index] += f" ({unit.strip('()[]')})"
     if not rows:
         raise InputError(Problem("E_LAYOUT", f"{path}:{line}", "No row follows the headings."))
+    if len(rows) > 1 and _is_sums(rows[-1]):
+        warnings.append(unused_row(path, rows.pop()))
     columns = [Column(at, text, *split_heading(text)) for at, text in enumerate(headings) if text]
-    table = Table(path, line, columns, rows, sheet.delimiter, [])
-    table.warnings.extend(_headless(table))
-    if sheet.title and rivals:
-        message = f"Sheet '{sheet.title}' is read, and sheet '{rivals[0][1].title}' is not."
-        hint = "Of sheets with the same headings, the one that was open on saving is read."
-        table.warnings.append(Problem("W_SHEET_UNUSED", str(path), message, hint))
+    table = Table(path, line, columns, rows, sheet.delimiter, warnings)
+    warnings.extend(_headless(table))
     return table
+
+
+def unused_row(path: Path, row: Row) -> Problem:
+    return Problem("W_ROW_UNUSED", f"{path}:{row[0]}", f"The row '{_first(row)}' is not used.")
+
+
+def _likeliest(path: Path, knows: Callable[[str], bool]) -> tuple[Sheet, list[Row], list[Problem]]:
+    """The sheet or the delimiter that shows most known headings, and its rows from those on."""
+    found = [_header(sheet, knows) for sheet in sheets(path)]
+    best = max((score for score, _, _ in found), default=(0, 0))
+    if not best[1]:
+        raise InputError(Problem("E_LAYOUT", str(path), "The table is empty."))
+    (sheet, top), *rivals = [
+        (sheet, top)
+        for score, sheet, top in found
+        if score == best or (sheet.title and score[0] == best[0] > 0)
+    ]
+    message = "Sheet '{}' is read, and sheet '{}' is not."
+    hint = "Of sheets with the same headings, the one that was open on saving is read."
+    warnings = [
+        Problem("W_SHEET_UNUSED", str(path), message.format(sheet.title, rival.title), hint)
+        for rival, _ in rivals
+        if rival.title
+    ]
+    return sheet, [*top, *sheet.rows], warnings
 
 
 def _header(sheet: Sheet, knows: Callable[[str], bool]) -> tuple[tuple[int, int], Sheet, list[Row]]:
@@ -149,17 +167,24 @@ def _header(sheet: Sheet, knows: Callable[[str], bool]) -> tuple[tuple[int, int]
     return (known[at], len(top[at][1])), sheet, top[at:]
 
 
+def _first(row: Row) -> str:
+    return next(str(cell) for cell in row[1] if cell != "")
+
+
 def _is_comment(row: Row) -> bool:
-    return str(row[1][0]).startswith("# ")
+    return str(row[1][0]).startswith(("# ", "```"))
+
+
+def _is_sums(row: Row) -> bool:
+    return _first(row).casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "summe")
 
 
 def _is_units(row: Row) -> bool:
     """Whether a row under the headings holds their units, as in `, s, h, h, pcs`."""
-    cells = row[1]
-    words = all(isinstance(cell, str) and not re.search(r"\d", cell) for cell in cells)
-    return (
-        words and any(map(unit_named, cells[1:])) and cells[0].strip("-[]") in ("", "unit", "Unit")
-    )
+    words = [str(cell).casefold().strip("-()[]") for cell in row[1]]
+    if not any(words[1:]) and words[0]:  # a scenario may be called "H" and set nothing
+        return False
+    return all(word in ("unit", *COUNTED_IN) or unit_named(word) for word in words)
 
 
 def _headless(table: Table) -> Iterator[Problem]:

@@ -17,6 +17,7 @@ _SHORT = {
 _UNITS = {
     word: unit for unit, short in _SHORT.items() for word in [unit, unit[:-1], *short.split()]
 }
+COUNTED_IN = ("", "n", "no", "pc", "pcs", "pieces", "parts", "places", "slots", "units", "count")
 _BRACKETED = re.compile(r"([^(\[]*)[(\[]([^)\]]*)[)\]]")
 
 

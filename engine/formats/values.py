@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
+from unicodedata import normalize
 
 from engine.formats.markup import parse_yaml, scalar
 from engine.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES
@@ -32,7 +33,8 @@ def plain(value: Any, source: str) -> Any:
             raise refuse(f"With any aliases expanded, the model is over the limit of {limit}.")
         if isinstance(node, str):
             characters += len(node)
-            return node.encode(errors="replace").decode()  # JSON may hold half a surrogate pair
+            # JSON may hold half a surrogate pair, and macOS keeps accents apart from their letters.
+            return normalize("NFC", node.encode(errors="replace").decode())
         if hasattr(node, "tolist"):  # NumPy's numbers and arrays
             node = node.tolist()
         if isinstance(node, int) and node.bit_length() > 1000:

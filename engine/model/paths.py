@@ -1,15 +1,15 @@
 """Paths such as `blocks.weld.duration`, which address the data of a model as it was written."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from copy import copy
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import reduce
 from glob import escape
 from operator import getitem
 from typing import Any
+from unicodedata import normalize
 
-from engine.problems import InputError, Problem, did_you_mean
+from engine.problems import InputError, Problem, did_you_mean, nearest_name
 
 Data = dict[str, Any]
 Key = str | int
@@ -23,14 +23,9 @@ def value_at(data: Data, route: Route) -> Any:
     return reduce(getitem, route, data)
 
 
-def nearest_name(name: str, known: Iterable[str]) -> str | None:
-    by_folded = {option.casefold(): option for option in known}
-    return next(map(by_folded.get, get_close_matches(name.casefold(), by_folded, n=1)), None)
-
-
 def fold(name: str) -> str:
     """A name without the differences that people do not mean: case, spaces and hyphens."""
-    return "_".join(name.casefold().replace("-", " ").split())
+    return "_".join(normalize("NFKC", name).casefold().replace("-", " ").split())
 
 
 class Addressing:
