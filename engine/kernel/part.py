@@ -89,6 +89,9 @@ class Part(Event):
                 self.set_blocked(None)
             holder.vacate(self)
 
+    def is_held_by(self, block: Block) -> bool:
+        return self.holder is block
+
     def set_blocked(self, station: Holder | None) -> None:
         """Mark it, and so the units that it holds, as blocked at a station or no longer so."""
         if self.halts == 0:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from engine.kernel.blocks.base import Block
 from engine.kernel.replication import Replication
 from engine.kernel.resources import BLOCKED, DOWN, OFF_SHIFT, STARVED, STATES, WORKING
+from engine.problems import RunError
 
 
 class TraceRow(NamedTuple):
@@ -28,7 +29,10 @@ def trace(replication: Replication, until: float, max_rows: int) -> list[TraceRo
     rows: list[TraceRow] = []
     time = 0.0
     while time <= until and len(rows) < max_rows:
-        replication.advance(time)
+        try:
+            replication.advance(time)
+        except RunError:
+            until = time  # the rows so far show how it came about
         for index, block in enumerate(blocks):
             state = _state(block)
             if state != shown[index]:
@@ -37,7 +41,7 @@ def trace(replication: Replication, until: float, max_rows: int) -> list[TraceRo
                     state[each] for each in (STATES, WORKING, BLOCKED, STARVED, DOWN, OFF_SHIFT)
                 ]
                 rows.append(TraceRow(time, block.name, *counts))
-        if calendar.is_empty():
+        if calendar.is_empty() or time == until:
             break
         time = calendar.next_time()
     return rows

@@ -144,7 +144,7 @@ class Holder(Block):
     def offer(self, part: Part, target: Block) -> None:
         part.holder = self
         target.send(part)
-        if part.holder is self:
+        if part.is_held_by(self):
             part.set_blocked(self)
 
     def report_blocking(self, pool: Pool, kpis: dict[str, float]) -> None:
