@@ -49,17 +49,20 @@ def write_table(columns: Columns, path: Path, metadata: Mapping[str, str] = {}) 
         raise RunError(Problem("E_WRITE", str(path), message, "Write Parquet or CSV."))
     with atomic(path) as file:
         if ending == ".parquet":
-            _write_parquet(table.replace_schema_metadata(metadata), file)
+            _write_parquet(table, file, metadata)
         elif ending == ".csv":
             _write_csv(table, file)
         else:
             _write_xlsx(table, file)
 
 
-def _write_parquet(table: "pa.Table", file: IO[bytes]) -> None:
+def _write_parquet(table: "pa.Table", file: IO[bytes], metadata: Mapping[str, str]) -> None:
     import pyarrow.parquet as pq
 
-    pq.write_table(table, file, compression="zstd")
+    # Arrow's own schema would hold a second copy of the metadata.
+    with pq.ParquetWriter(file, table.schema, compression="zstd", store_schema=False) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata(dict(metadata))
 
 
 def _write_csv(table: "pa.Table", file: IO[bytes]) -> None:

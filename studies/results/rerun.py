@@ -1,6 +1,7 @@
 """Making a saved result again, from the metadata of its Parquet file alone."""
 
 import inspect
+from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ def rerun(path: str | Path, **settings: Any) -> Result:
         raise InputError(Problem("E_RESULTS_FILE", str(path), message))
     model = [] if source.study == "verify" else [source.document]
     result: Result = function(*model, **source.options, **source.settings, **settings)
-    result.differs = _figures(result.to_json()) != _figures(saved.result)
+    result.differs = not set(_figures(saved.result)) <= set(_figures(result.to_json()))
     if result.differs:
         versions = ", ".join(f"{name} {version}" for name, version in source.versions.items())
         message = f"The figures differ from those in this file, which was made with {versions}."
@@ -54,10 +55,10 @@ def _is_only_a_study(saved: Saved, function: Any) -> bool:
     return set(saved.provenance.options) <= own and set(saved.provenance.settings) <= set(RECORDED)
 
 
-def _figures(data: Any) -> list[float]:
-    """The numbers in a result's JSON. Its wording may change without making it another result."""
-    if isinstance(data, dict):
-        data = [data[key] for key in sorted(data)]
-    if isinstance(data, list):
-        return [number for item in data for number in _figures(item)]
-    return [data] if isinstance(data, int | float) else []
+def _figures(data: Any, place: str = "") -> Iterator[tuple[str, float]]:
+    """The numbers in a result's JSON. New wording or further keys do not make it another result."""
+    if isinstance(data, int | float):
+        yield place, data
+    elif isinstance(data, dict | list):
+        for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _figures(item, f"{place}/{key}")

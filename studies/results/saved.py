@@ -43,15 +43,17 @@ def read_saved(path: str | Path) -> Saved:
             found = pq.read_metadata(file).metadata or {}
         if (version := int(found[b"naga.format_version"])) > FORMAT_VERSION:
             raise refusal(f"These results have the newer format {version}.", "Upgrade naga.")
-        return TypeAdapter(Saved).validate_python(
+        saved = TypeAdapter(Saved).validate_python(
             {
                 "table": found[b"naga.table"],
                 "provenance": json.loads(found[b"naga.provenance"]),
                 "result": json.loads(found[b"naga.result"]),
             }
         )
+        _ = saved.provenance.document
     except OSError as error:
         raise refusal(f"Cannot be read: {error.strerror or error}.") from None
-    except (KeyError, ValueError, RecursionError, pa.ArrowException):
+    except (KeyError, TypeError, ValueError, RecursionError, pa.ArrowException):
         hint = "Give a .parquet file that --out or --dataset wrote."
         raise refusal("This is not a Parquet file with naga's results.", hint) from None
+    return saved

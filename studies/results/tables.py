@@ -57,17 +57,24 @@ def _figures(samples: Sequence[Sample], counts: list[int]) -> Mapping[str, Matri
     return dict(zip(keys, figures, strict=True))
 
 
+def _of_one_type(values: Sequence[Any] | NDArray[Any]) -> list[Any]:
+    """A column's values as one plain type, which is text if they are mixed; None if undefined."""
+    if isinstance(values, np.ndarray):
+        values = values.tolist()
+    plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+    cells = [None if value != value else value for value in plain]
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= {bool} or kinds in ({float}, {str}):
+        return cells
+    if kinds <= {int, float} and all(abs(cell) < 2**63 for cell in cells if cell):
+        return [float(cell) if float in kinds and cell is not None else cell for cell in cells]
+    return [c if c is None or isinstance(c, str) else json.dumps(c, default=str) for c in cells]
+
+
 def to_arrow(columns: Columns) -> "pa.Table":
-    """NaN becomes null, and a column of mixed kinds becomes text."""
     import pyarrow as pa
 
-    def array(values: Any) -> "pa.Array":
-        try:
-            return pa.array(values, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
-            return pa.array([_as_text(value) for value in values])
-
-    return pa.table({name: array(values) for name, values in columns.items()})
+    return pa.table({name: _array(values) for name, values in columns.items()})
 
 
 def to_frame(columns: Columns) -> "pd.DataFrame":
@@ -75,5 +82,24 @@ def to_frame(columns: Columns) -> "pd.DataFrame":
     return frame
 
 
-def _as_text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value, default=str)
+def _array(values: Sequence[Any] | NDArray[Any]) -> "pa.Array":
+    """Built from buffers, as `pyarrow.array` imports pandas, which outlasts a small study."""
+    import pyarrow as pa
+
+    def build(kind: "pa.DataType", present: Any, *data: Any) -> "pa.Array":
+        buffers = [np.packbits(present, bitorder="little"), *data]
+        return pa.Array.from_buffers(kind, len(values), list(map(pa.py_buffer, buffers)))
+
+    if isinstance(values, np.ndarray) and values.dtype == np.float64:
+        return build(pa.float64(), ~np.isnan(values), np.ascontiguousarray(values))
+    cells = _of_one_type(values)
+    present = np.array([cell is not None for cell in cells], dtype=bool)
+    kind = next((type(cell) for cell in cells if cell is not None), float)
+    if kind is str:
+        texts = [(cell or "").encode(errors="replace") for cell in cells]
+        offsets = np.cumsum([0, *map(len, texts)], dtype=np.int32)
+        return build(pa.string(), present, offsets, b"".join(texts))
+    data = np.array([0 if cell is None else cell for cell in cells], dtype=kind)
+    if kind is bool:
+        return build(pa.bool_(), present, np.packbits(data, bitorder="little"))
+    return build(pa.from_numpy_dtype(data.dtype), present, data)
