@@ -58,7 +58,7 @@ def _triangular(rng: "Generator", n: int, low: float, mode: float, high: float) 
     return rng.triangular(low, mode, high, n) if low < high else np.full(n, low)
 
 
-def log_moments(mean: float, sd: float) -> tuple[float, float]:
+def _log_moments(mean: float, sd: float) -> tuple[float, float]:
     """The mean and deviation of a lognormal's logarithm."""
     variance = math.log1p((sd / mean) * (sd / mean))
     return math.log(mean) - variance / 2, math.sqrt(variance)
@@ -194,7 +194,7 @@ DISTRIBUTIONS = {
         "mean, sd",
         "mean > 0 and sd >= 0",
         valid=lambda mean, sd: mean > 0 and sd >= 0,
-        sample=lambda rng, n, mean, sd: rng.lognormal(*log_moments(mean, sd), n),
+        sample=lambda rng, n, mean, sd: rng.lognormal(*_log_moments(mean, sd), n),
         mean=lambda mean, sd: mean,
     ),
     "GAMMA": Distribution(

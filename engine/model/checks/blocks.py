@@ -43,7 +43,10 @@ def _check_source(review: Review, source: Create, where: str) -> None:
         hint = "Give 'interarrival', 'saturated: true', 'schedule' or 'times'."
         review.missing(where, "The source does not say when parts arrive.", hint)
     if source.saturated:
-        review.forbid(where, source, "when_full", "on a saturated source, which loses nothing")
+        reason = "on a saturated source, which makes each part as the line takes it"
+        review.forbid(where, source, "when_full parts_per_arrival", reason)
+    if source.times is not None:
+        review.ignore(where, source, "start_time", "with 'times', which count from 0")
     review.refer(f"{where}.sequence", source.sequence, review.sequences, "sequence")
     _check_part_count(review, source.parts_per_arrival, f"{where}.parts_per_arrival")
 

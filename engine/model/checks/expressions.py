@@ -69,15 +69,9 @@ class _Checker:
         written = parse(source)
         term = self.known.fold(written, formula.context)
         if not isinstance(written, float):
-            found = len(self.review.problems)
             self._check_names(where, written, formula)
-            if len(self.review.problems) > found and self._has_errors(found):
-                return
             self._check_calls(where, term)
         self._check_result(where, written, term, formula)
-
-    def _has_errors(self, since: int) -> bool:
-        return any(problem.severity == "error" for problem in self.review.problems[since:])
 
     def _check_names(self, where: str, written: Term, formula: Formula) -> None:
         model = self.model
@@ -207,5 +201,6 @@ def _check_arguments(call: Call) -> None:
         unknown = ["..."] * (len(call.args) % 2)
         check_parameters("DISC", *(x for chance in chances for x in ("...", chance)), *unknown)
     elif call.function in PURE and not PURE[call.function].takes_text:
-        for text in [arg for arg in call.args if isinstance(arg, str)]:
-            raise ExpressionError.because(f"A number is needed, not the text {text!r}.")
+        texts = [arg for arg in call.args if isinstance(arg, str)]
+        if texts:
+            raise ExpressionError.because(f"A number is needed, not the text {texts[0]!r}.")

@@ -2,6 +2,7 @@
 
 from engine.model.blocks import Conveyor, Motion, Queueing, Route, Station, Transport
 from engine.model.checks.review import Review
+from engine.model.expressions.terms import BUILT_IN_ATTRIBUTES
 from engine.model.handling import Fleet, MotionProfile, Segment
 
 
@@ -108,10 +109,11 @@ def _check_sequences(review: Review) -> None:
         for index, step in enumerate(sequence.steps):
             where = f"sequences.{sequence.name}.steps.{index}"
             review.refer(f"{where}.station", step.station, flow.stations, "station")
-            for name in ("id", "creation_time"):
+            for name in BUILT_IN_ATTRIBUTES:
                 if name in step.values:
                     message = f"A step cannot set '{name}'."
-                    review.report("E_ASSIGN_TARGET", f"{where}.values", message, "Rename it.")
+                    hint = "Use another name, or change the type or cost in an ASSIGN."
+                    review.report("E_ASSIGN_TARGET", f"{where}.values", message, hint)
     if not review.sequences:
         followers = [t.name for t in flow.blocks(Transport) if not t.destination]
         for name in followers + [route.name for route in flow.blocks(Route)]:

@@ -123,7 +123,7 @@ def _check_tending(review: Review, station: Station) -> None:
                 f"blocks.{station.name}.tending",
                 f"The one cobot of '{fleet.name}' feeds and empties this machine: when it waits "
                 "with the next part, nobody can take the finished one.",
-                "Write 'cobot: stay', or add a buffer or a second cobot.",
+                "Write 'cobot: stay', or let another fleet empty the machine.",
             )
 
 

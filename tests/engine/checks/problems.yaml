@@ -71,6 +71,8 @@ cases:
   no arrivals: {source: *in, line: [], finds: [E_MISSING blocks.in]}
   two kinds of arrival:
     {source: {<<: *saturated, interarrival: 1}, line: [*m], finds: [E_CONFLICT blocks.in.saturated]}
+  a start time beside absolute times:
+    {source: {<<: *in, times: [1], start_time: 5}, line: [], finds: [W_NO_EFFECT blocks.in.start_time]}
   no gap between arrivals:
     {source: {<<: *in, interarrival: EXPO(0)}, line: [], finds: [E_ZERO_TIME blocks.in.interarrival]}
   a few arrivals at once: {source: {<<: *in, interarrival: 0, max_arrivals: 9}, line: [], finds: []}

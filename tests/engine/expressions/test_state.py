@@ -5,7 +5,9 @@ import pytest
 from engine.kernel.expressions.node import LARGEST, TEXT, Constant
 from engine.kernel.streams import Stream
 from engine.model.expressions import terms
+from engine.model.schema import Model
 from engine.problems import RunError
+from engine.simulator import Simulator
 
 TABLES = [
     {"name": "ramp", "keys": [10, 0, 5], "values": [40, 10, 20], "key_mode": "linear"},
@@ -139,3 +141,35 @@ def test_text_cannot_grow_without_end_and_is_forgotten(bench):
     running.start(replication=1)
     assert len(scope.texts.spellings) == before
     assert running.value("s + s") == "abab"
+
+
+def test_state_functions_follow_each_replication():
+    readings = {
+        "NQ('mill')": 3,
+        "NR('mill')": 2,
+        "MR('mill') + AVAILABLE('crew')": 5,
+        "IDLE('crew')": 3,
+        "NS('bay')": 3,
+        "DISTANCE('a', 'Dock')": 5,
+    }
+    probes = [{"name": source, "type": "RECORD", "value": source} for source in readings]
+    model = Model(
+        blocks=[
+            {"name": "five", "type": "CREATE", "times": [0], "parts_per_arrival": 5},
+            {"name": "bay", "type": "BUFFER", "capacity": 9},
+            {"name": "mill", "type": "PROCESS", "duration": 10, "machines": 2, "next": "out"},
+            {"name": "probe", "type": "CREATE", "times": [1]},
+            {"name": "dock", "type": "STATION", "alias": "Dock", "node": "b"},
+            *probes,
+            {"name": "out", "type": "DISPOSE"},
+        ],
+        fleets=[{"name": "crew", "count": 3, "speed": 1}],
+        network={
+            "nodes": [{"name": "a"}, {"name": "b", "x": 3, "y": 4}],
+            "segments": [{"from": "a", "to": "b"}],
+        },
+    )
+    simulator = Simulator(model, 5.0, 0.0)
+    for replication in range(2):
+        kpis = simulator.run(0, replication)
+        assert {source: kpis[f"user/{source}"] for source in readings} == readings
