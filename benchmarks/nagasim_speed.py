@@ -1,0 +1,81 @@
+"""Times naga beside nagasim on nagasim's own model files.
+
+python -m benchmarks.nagasim_speed NAGASIM_ENVIRONMENT
+"""
+
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.nagasim_peer import (
+    OUR_COMMAND,
+    SUPPORTED,
+    bundled_models,
+    output_of,
+    peer_command,
+)
+from engine.simulator import Simulator
+from studies import load
+
+PEER_REPLICATIONS = 4
+OUR_SECONDS = 0.3  # of replications, for each model
+
+# Calls nagasim's command in one process, so that its start-up is not counted: first to warm it,
+# then with one replication and with more. The difference is the time of the added ones.
+PEER_TIMER = """
+import contextlib, io, sys, time
+from importlib.metadata import entry_points
+
+(command,) = (entry.load() for entry in entry_points(group="console_scripts", name="naga"))
+added, models = int(sys.argv[1]), sys.argv[2:]
+
+def seconds(model, replications):
+    sys.argv = ["naga", "run", model, "--no-logs", "--replications", str(replications)]
+    start = time.process_time()
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
+        command()
+    return time.process_time() - start
+
+seconds(models[0], 1)
+for model in models:
+    print((seconds(model, 1 + added) - seconds(model, 1)) / added)
+"""
+
+
+def our_seconds(file: Path) -> float:
+    """CPU time of one replication with all its KPIs, over the file's own window."""
+    model = load(file).model()
+    run_length, warmup = model.simulation.run_length, model.simulation.warmup
+    simulator = Simulator(model, None if isinstance(run_length, str) else run_length, float(warmup))
+    simulator.run(0, 0)
+    start, done = time.process_time(), 0
+    while (spent := time.process_time() - start) < OUR_SECONDS:
+        done += 1
+        simulator.run(0, done)
+    return spent / done
+
+
+def wall_seconds(*command: object) -> float:
+    start = time.perf_counter()
+    output_of(*command)
+    return time.perf_counter() - start
+
+
+def main(peer_env: Path) -> None:
+    models = bundled_models(peer_env)
+    files = [models[name] for name in SUPPORTED]
+    timed = output_of(peer_env / "bin" / "python", "-c", PEER_TIMER, PEER_REPLICATIONS, *files)
+    print(f"{'CPU time per replication':28}{'nagasim ms':>12}{'naga ms':>10}{'ratio':>9}")
+    for file, theirs in zip(files, map(float, timed.split()), strict=True):
+        ours = our_seconds(file)
+        print(f"{file.stem:28}{theirs * 1e3:12.1f}{ours * 1e3:10.3f}{theirs / ours:8.0f}x")
+
+    study = ("scenarios", models["line_with_buffers"], "--workers", 2)
+    theirs = wall_seconds(peer_command(peer_env), *study)
+    ours = min(wall_seconds(OUR_COMMAND, *study) for _ in range(3))
+    print("\n`naga scenarios line_with_buffers.json --workers 2`, whole command:")
+    print(f"nagasim {theirs:.2f} s, naga {ours:.2f} s (best of 3), {theirs / ours:.0f}x")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
