@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -16,6 +17,7 @@ MAX_WORKERS = 1024
 # The settings that decide the figures. Result files record them; the rest may differ freely.
 RECORDED = ("replications", "run_length", "warmup", "seed", "crn", "precision", "require", "kpi")
 
+_OUTPUTS = ("out", "dataset", "report", "junit", "trace")
 _Time = Annotated[float, Field(ge=0, lt=math.inf)]
 _EXPECTED = {
     "replications": f"a whole number from 1 to {MAX_REPLICATIONS:,}",
@@ -84,8 +86,8 @@ class Settings:
     @property
     def outputs(self) -> dict[str, Path]:
         """The files to write, by setting."""
-        names = ("out", "dataset", "report", "junit", "trace")
-        return {name: path for name in names if (path := getattr(self, name)) is not None}
+        paths = {name: getattr(self, name) for name in _OUTPUTS}
+        return {name: Path(expanduser(path)) for name, path in paths.items() if path is not None}
 
 
 def flag(setting: str) -> str:

@@ -21,6 +21,7 @@ from studies.evaluation.executors.processes import Processes
 from studies.evaluator import Evaluator
 from studies.models import ModelSource, load
 from studies.results import Interrupted, Result
+from studies.results.files import too_large
 from studies.results.outputs import check_outputs, write_outputs
 from studies.results.provenance import Provenance
 from studies.results.result import plain
@@ -75,12 +76,13 @@ class Study:
             requirements.parse(self.settings.require, self.keys)
         for pattern in self.settings.kpi:
             kpis.matching(pattern, self.keys)
+        self._check_size(1)
         outputs = self.settings.outputs
         check_outputs(outputs, self._inputs)
         with ExitStack() as cleanup:
-            if outputs:
-                self._checkpoint = checkpoint = Checkpoint(next(iter(outputs.values())))
-                cleanup.callback(lambda: checkpoint.close(keep=not self._saved))
+            # Each file's checkpoint is also its lock. One of them holds the replications.
+            held = [cleanup.enter_context(self._hold(path)) for path in outputs.values()]
+            self._checkpoint = min(held, key=Checkpoint.is_empty, default=None)
             self._executor = self._choose_executor()
             cleanup.callback(self._executor.close)
             self._cleanup = cleanup.pop_all()
@@ -121,8 +123,9 @@ class Study:
     def replications(self, default: int) -> int:
         return self.settings.replications or self.model.simulation.replications or default
 
-    def check(self, points: Iterable[Point]) -> None:
+    def check(self, points: Sequence[Point]) -> None:
         """Refuse the study unless every point is a valid model."""
+        self._check_size(len(points))
         problems: dict[Problem, Problem] = {}
         for point in points:
             try:
@@ -162,6 +165,19 @@ class Study:
         else:
             self._saved = True
         return result
+
+    @contextmanager
+    def _hold(self, output: Path) -> Iterator[Checkpoint]:
+        checkpoint = Checkpoint(output)
+        try:
+            yield checkpoint
+        finally:
+            checkpoint.close(keep=not self._saved)
+
+    def _check_size(self, points: int) -> None:
+        path, rows = self.settings.dataset, points * self.replications(1)
+        if path and (problem := too_large(path, rows, len(self.keys))):
+            raise InputError(problem)
 
     def _choose_executor(self) -> Executor:
         if self.settings.scheduler:

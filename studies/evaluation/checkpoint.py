@@ -39,7 +39,7 @@ class Checkpoint:
     """
 
     def __init__(self, output: Path) -> None:
-        self.path = output.with_name(output.name + ".checkpoint")
+        self.path = Path(f"{output.resolve() if output.is_symlink() else output}.checkpoint")
         self.problem: Problem | None = None  # why the latest rows are not on disk
         self._unsaved: list[tuple[str, Rows]] = []
         try:
@@ -89,8 +89,11 @@ class Checkpoint:
         else:
             self._unsaved, self.problem = [], None
 
+    def is_empty(self) -> bool:
+        return self._database.execute("SELECT 1 FROM batches LIMIT 1").fetchone() is None
+
     def close(self, keep: bool) -> None:
-        keep = keep and bool(self._database.execute("SELECT 1 FROM batches LIMIT 1").fetchone())
+        keep = keep and not self.is_empty()
         self._database.close()
         if not keep:
             for ending in ("-wal", ""):

@@ -54,7 +54,10 @@ class Ledger:
     def _append(self, rows: Matrix) -> None:
         stop = self._count + len(rows)
         if stop > len(self._matrix):
-            larger = np.empty((max(stop, self.wanted, len(self._matrix) * 3 // 2), rows.shape[1]))
+            size = max(stop, self.wanted, len(self._matrix) * 3 // 2)
+            while size // 8 >= max(stop, 1000):  # in steps, of which the last copies little
+                size //= 8
+            larger = np.empty((size, rows.shape[1]))
             if self._count:
                 larger[: self._count] = self._matrix[: self._count]
             self._matrix = larger

@@ -4,8 +4,9 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -26,9 +27,12 @@ _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
 def atomic(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` once it is complete and on the disk."""
     target = path.resolve()  # writes through a link instead of replacing it
-    partial = target.with_name(f".{target.name[:100]}.{os.getpid()}.part")
+    partial = target.with_name(f".{target.name}.part")
     try:
-        with partial.open("wb") as file:
+        partial.unlink(missing_ok=True)  # left by a study that was killed
+        with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -37,16 +41,23 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
         message = f"Could not be written: {error.strerror or error}."
         raise RunError(Problem("E_WRITE", str(path), message)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def too_large(path: Path, rows: int, columns: int) -> Problem | None:
+    if path.suffix.lower() != ".xlsx" or (rows < SHEET_ROWS and columns <= SHEET_COLUMNS):
+        return None
+    message = f"{rows:,} rows of {columns:,} columns do not fit a sheet."
+    return Problem("E_OUTPUT", str(path), message, "Write Parquet or CSV.")
 
 
 def write_table(columns: Columns, path: Path, metadata: Mapping[str, str] = {}) -> None:
     """The ending of `path` picks the format. Only Parquet keeps the metadata."""
     table = to_arrow(columns)
     ending = path.suffix.lower()
-    if ending == ".xlsx" and (table.num_rows >= SHEET_ROWS or table.num_columns > SHEET_COLUMNS):
-        message = f"{table.num_rows:,} rows of {table.num_columns:,} columns do not fit a sheet."
-        raise RunError(Problem("E_WRITE", str(path), message, "Write Parquet or CSV."))
+    if problem := too_large(path, table.num_rows, table.num_columns):
+        raise RunError(problem)
     with atomic(path) as file:
         if ending == ".parquet":
             _write_parquet(table, file, metadata)
@@ -66,11 +77,11 @@ def _write_parquet(table: "pa.Table", file: IO[bytes], metadata: Mapping[str, st
 
 
 def _write_csv(table: "pa.Table", file: IO[bytes]) -> None:
-    def cell(value: Any) -> Any:
-        return "'" + value if isinstance(value, str) and _FORMULA.match(value) else value
+    def guarded(text: str) -> str:
+        return "'" + text if _FORMULA.match(text) else text
 
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-    csv.writer(text).writerows(map(cell, row) for row in _rows(table))
+    csv.writer(text).writerows(_rows(table, guarded))
     text.detach()
 
 
@@ -83,19 +94,23 @@ def _write_xlsx(table: "pa.Table", file: IO[bytes]) -> None:
     sheet = book.create_sheet("Results")
     sheet.freeze_panes = "A2"
 
-    def cell(value: Any) -> Any:
-        if value is None or isinstance(value, int | float):
-            return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
-        text.data_type = "s"  # even if it looks like a formula
-        return text
+    def guarded(text: str) -> object:
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", text))
+        cell.data_type = "s"  # even if it looks like a formula
+        return cell
 
-    for row in _rows(table):
-        sheet.append([cell(value) for value in row])
+    for row in _rows(table, guarded):
+        sheet.append(row)
     book.save(file)
 
 
-def _rows(table: "pa.Table") -> Iterator[tuple[Any, ...]]:
-    yield tuple(table.column_names)
+def _rows(table: "pa.Table", guarded: Callable[[str], object]) -> Iterator[tuple[Any, ...]]:
+    """The heading and the rows, with all text passed through `guarded`."""
+
+    def cells(column: "pa.Array") -> Iterable[Any]:
+        values: list[Any] = column.to_pylist()
+        return (text and guarded(text) for text in values) if column.type == "string" else values
+
+    yield tuple(map(guarded, table.column_names))
     for batch in table.to_batches(2000):
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        yield from zip(*map(cells, batch.columns), strict=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from itertools import islice
+from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
@@ -71,18 +72,20 @@ class Cluster(Executor):
     ) -> Iterator[tuple[Label, Answer | Lost]]:
         waiting = iter(tasks)
         busy: dict[Any, Label] = {}
+        done: SimpleQueue[Any] = SimpleQueue()
         try:
             while True:
                 # Two for each worker, so that its next task is there when it finishes one.
                 for label, item in islice(waiting, max(0, 2 * self.workers - len(busy))):
                     call = pickle.dumps((function, item))
-                    busy[self._client.submit(_work, _versions(), call, pure=False)] = label
+                    future = self._client.submit(_work, _versions(), call, pure=False)
+                    future.add_done_callback(done.put)
+                    busy[future] = label
                 if not busy:
                     return
                 tick()
-                with suppress(TimeoutError):
-                    self._dask.wait(list(busy), TICK_SECONDS, return_when="FIRST_COMPLETED")
-                for future in [future for future in busy if future.done()]:
+                with suppress(Empty):
+                    future = done.get(timeout=TICK_SECONDS)
                     yield busy.pop(future), self._answer(future)
                 if monotonic() > self._counted + _RECOUNT_SECONDS:
                     self._count_workers()

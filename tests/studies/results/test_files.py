@@ -73,6 +73,18 @@ def test_a_table_too_long_for_a_sheet_is_an_error(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "SHEET_ROWS", 3)
     with pytest.raises(RunError, match="Parquet or CSV"):
         write_table({"x": [1, 2, 3]}, tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match="6 rows"):
+        studies.compare_scenarios(line(), replications=2, dataset=tmp_path / "t.xlsx")
+
+
+def test_a_new_file_keeps_the_link_and_permissions_and_clears_a_killed_write(tmp_path):
+    path, link = tmp_path / "t.csv", tmp_path / "link.csv"
+    path.touch(0o600)
+    link.symlink_to(path)
+    (tmp_path / ".t.csv.part").write_text("half")
+    write_table({"x": [1]}, link)
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("x\n1\n", 0o600)
+    assert sorted(tmp_path.iterdir()) == [link, path]
 
 
 @pytest.mark.parametrize(
