@@ -1,0 +1,57 @@
+"""A study's result as plain data, the same whether it is fresh or read from a file."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine import kpis
+from engine.model.schema import Model
+from studies.report.page import Json, Tile
+from studies.results.provenance import Provenance
+from studies.statistics import Estimate
+from studies.wording import plain_name, plus_minus, title
+
+HEADLINE_KEYS = (kpis.THROUGHPUT, kpis.LEAD_TIME, kpis.WIP)
+UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan, 0)
+
+
+@dataclass(frozen=True)
+class Findings:
+    data: Json  # as `Result.to_json` gives it
+    provenance: Provenance
+
+    @cached_property
+    def model(self) -> Model:
+        return self.provenance.document.model()
+
+    def unit(self, key: str) -> str:
+        """Other keys than these three carry their unit in their name."""
+        time = self.model.time_unit
+        units = (f"parts per {time.removesuffix('s')}", time, "parts")
+        return dict(zip(HEADLINE_KEYS, units, strict=True)).get(key, "")
+
+    def measure(self, key: str) -> str:
+        """A KPI with its unit, for an axis."""
+        return f"{title(key)} ({unit})" if (unit := self.unit(key)) else key
+
+    def change(self, key: str) -> str:
+        return f"Change in {self.measure(key).replace(title(key), plain_name(key), 1)}"
+
+
+def read(estimate: Json | None) -> Estimate:
+    return Estimate.from_json(estimate) if estimate else UNKNOWN
+
+
+def kpi(point: Mapping[str, Json], key: str) -> Estimate:
+    """One estimate of anything that has `kpis`."""
+    return read(point["kpis"].get(key))
+
+
+def means(point: Mapping[str, Json]) -> dict[str, float]:
+    return {key: e["mean"] for key, e in point["kpis"].items() if e and e["mean"] is not None}
+
+
+def tile(name: str, estimate: Estimate, detail: str, *, signed: bool = False) -> Tile:
+    value, sign, margin = plus_minus(estimate, signed=signed).partition("±")
+    return Tile(name, value.strip(), sign + margin, detail)

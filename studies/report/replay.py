@@ -1,0 +1,91 @@
+"""The start of a study's first replication, as a replay and as a table."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.kernel.trace import TraceRow
+from engine.problems import Problem
+from engine.simulator import Simulator
+from studies.report.flow import Drawing
+from studies.report.page import Json, Part
+from studies.results import Result
+from studies.results.files import write_table
+from studies.results.tables import columns_of
+from studies.states import STATES
+from studies.wording import number
+
+REPLAY_ROWS = 30_000
+TRACE_ROWS = 1_000_000
+SECONDS = 60  # that a replay takes at normal speed
+COLUMNS = ("Time", "Block", "Waiting", *(state.name.capitalize() for state in STATES))
+
+
+@dataclass(frozen=True)
+class Replay(Part):
+    drawing: Drawing
+    rows: Sequence[TraceRow]
+    end: float
+    unit: str
+    template = "replay.html"
+
+    @property
+    def stations(self) -> list[str]:
+        return self.drawing.names("station")
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        """Round times, each with its share of the way along."""
+        power = 10.0 ** math.floor(math.log10(self.end / 10))
+        step = next(power * n for n in (1, 2, 5, 10, 20) if self.end / (power * n) <= 10)
+        return [(i * step / self.end, number(i * step)) for i in range(int(self.end / step) + 1)]
+
+    @property
+    def data(self) -> Json:
+        changes: dict[str, list[list[float]]] = defaultdict(list)
+        for time, block, *counts in self.rows:
+            changes[block].append([float(f"{time:.7g}"), *counts])
+        tracks = [
+            {
+                "shape": index,
+                "station": shape.kind == "station",
+                "rows": _from_zero(changes[shape.name]),
+            }
+            for index, shape in enumerate(self.drawing.shapes)
+        ]
+        states = [state.name for state in STATES]
+        return {
+            "tracks": tracks,
+            "states": states,
+            "unit": self.unit,
+            "end": self.end,
+            "seconds": SECONDS,
+        }
+
+
+def replay(
+    simulator: Simulator, seed: int, drawing: Drawing, unit: str, wanted: float
+) -> Replay | None:
+    """Up to the time `wanted`, if `REPLAY_ROWS` reach that far. None if nothing ever changes."""
+    rows = simulator.trace(seed, 0, wanted, REPLAY_ROWS)
+    if not rows[-1:] or not rows[-1].time:
+        return None
+    return Replay(drawing, rows, rows[-1].time, unit)
+
+
+def write_trace(result: Result, path: Path) -> None:
+    """Every change of a block's state in the first replication, up to `TRACE_ROWS`."""
+    source = result.provenance
+    simulator = Simulator(source.document.model(), source.run_length, source.warmup)
+    rows = simulator.trace(source.seed, 0, max_rows=TRACE_ROWS)
+    write_table(columns_of(COLUMNS, rows), path)
+    if len(rows) >= TRACE_ROWS:
+        message = f"The trace stops at time {number(rows[-1].time)}, after {len(rows):,} rows."
+        result.problems.append(Problem("W_TRACE_CUT", str(path), message))
+
+
+def _from_zero(rows: list[list[float]]) -> list[list[float]]:
+    """A block without machines or places has no row until a part waits in it."""
+    return rows if rows and not rows[0][0] else [[0] * (len(COLUMNS) - 1), *rows]

@@ -1,0 +1,127 @@
+"""The page of a comparison: each scenario's interval, and its difference from the baseline."""
+
+from engine.problems import InputError
+from studies.report import charts
+from studies.report.charts import CLEAR, UNCLEAR, Group, Interval
+from studies.report.findings import HEADLINE_KEYS, Findings, kpi, read, tile
+from studies.report.page import Body, Json, Section, Table, Tile
+from studies.summary import shown_keys
+from studies.wording import count, listing, plain_name, plus_minus, shown, title
+
+MAX_DRAWN = 40
+MAX_KEYS = 8
+MAYBE_BEST = Group("may be the best", symbol="diamond")
+BEATEN = Group("beaten by another", charts.PLAIN)
+
+
+def body(found: Findings) -> Body:
+    points = sorted(found.data["points"], key=lambda point: (not point["rank"], point["rank"] or 0))
+    baseline = found.data["points"][0]
+    drawn = [p for i, p in enumerate(points) if p["rank"] and (i < MAX_DRAWN or p is baseline)]
+    keys = _keys(found)
+    sections = _ranking(found, drawn)
+    for key in keys:
+        sections += _differences(found, drawn, key)
+    return Body(_tiles(found, points), [*sections, _table(points, keys)])
+
+
+def _keys(found: Findings) -> list[str]:
+    """The responses, the headline figures, and what `kpi` asks for."""
+    source = found.provenance
+    known = {key: None for point in found.data["points"] for key in point["kpis"]}
+    asked = [key for pattern in source.settings["kpi"] for key in _matching(pattern, list(known))]
+    keys = dict.fromkeys([*source.options["response"], *HEADLINE_KEYS, *asked])
+    return [key for key in keys if key in known][:MAX_KEYS]
+
+
+def _matching(pattern: str, keys: list[str]) -> list[str]:
+    try:
+        return shown_keys([pattern], keys)
+    except InputError:  # the KPI is undefined in every scenario
+        return []
+
+
+def _tiles(found: Findings, points: list[Json]) -> list[Tile]:
+    leader, response = points[0], found.data["response"]
+    if not leader["rank"]:
+        return []
+    rivals = sum(point["may_be_best"] for point in points) - 1
+    standing = (
+        f"cannot be told from {count(rivals, 'other')}" if rivals else f"best of {len(points):,}"
+    )
+    tiles = [
+        Tile("Leader", charts.short(leader["name"], 28), "", standing),
+        tile(f"Its {plain_name(response)}", kpi(leader, response), found.unit(response)),
+    ]
+    baseline = found.data["points"][0]
+    if response in leader["differences"] and baseline["rank"]:
+        gap = read(leader["differences"][response])
+        detail = f"from {plus_minus(kpi(baseline, response))}"
+        tiles.append(tile("Against the baseline", gap, detail, signed=True))
+    return tiles
+
+
+def _ranking(found: Findings, points: list[Json]) -> list[Section]:
+    response = found.data["response"]
+    rows = [
+        Interval(p["name"], value, MAYBE_BEST if p["may_be_best"] else BEATEN, [plus_minus(value)])
+        for p in points
+        for value in [kpi(p, response)]
+    ]
+    if not rows:
+        return []
+    caption = "Best first, with 95% intervals."
+    if found.data["paired"]:
+        caption += (
+            " All scenarios meet the same breakdowns and work times, so two can differ clearly "
+            "although their intervals overlap."
+        )
+    if hidden := len(found.data["points"]) - len(rows):
+        caption += f" The table below has {hidden:,} more."
+    chart = charts.intervals(rows, charts.axis(found.measure(response)), ["Estimate"])
+    chart.layout["showlegend"] = True
+    return [Section(f"Scenarios by {plain_name(response)}", caption, [chart])]
+
+
+def _differences(found: Findings, points: list[Json], key: str) -> list[Section]:
+    if key in found.data["points"][0]["flagged"]:
+        return []
+    rows = [
+        Interval(p["name"], read(gap), CLEAR if gap["significant"] else UNCLEAR, [_gap(p, key)])
+        for p in points
+        if (gap := p["differences"].get(key)) and key not in p["flagged"]
+    ]
+    if not rows:
+        return []
+    caption = ""
+    if key == found.data["response"]:
+        kind = "Paired differences" if found.data["paired"] else "Differences of independent runs"
+        caption = (
+            f"{kind}, with 95% intervals. A difference counts as clear only after allowing for "
+            "how many scenarios were compared."
+        )
+    chart = charts.intervals(rows, charts.axis(found.change(key)), ["Difference"], reference=0)
+    chart.layout["showlegend"] = True
+    return [Section(f"{title(key)} against the baseline", caption, [chart])]
+
+
+def _gap(point: Json, key: str) -> str:
+    return plus_minus(read(point["differences"][key]), signed=True)
+
+
+def _table(points: list[Json], keys: list[str]) -> Section:
+    rows = [
+        (
+            point["name"] if point["status"] == "ok" else f"{point['name']} ({point['status']})",
+            listing([f"{path} = {shown(value)}" for path, value in point["values"].items()], 6),
+            *(
+                "no steady state" if key in point["flagged"] else plus_minus(kpi(point, key))
+                for key in keys
+            ),
+        )
+        for point in points
+    ]
+    best = frozenset(index for index, point in enumerate(points) if point["may_be_best"])
+    folded = f"All {len(rows):,} scenarios" if len(rows) > MAX_DRAWN else ""
+    table = Table(("Scenario", "Changes", *map(title, keys)), rows, folded, 2, best)
+    return Section("The scenarios", "Those that may be the best are shaded.", [table])
