@@ -1,5 +1,6 @@
 """`naga scenarios`: a ranking, and which of its differences are real."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
 from naga_cli.study import perform, study_heading
 from naga_cli.terminal import text
 from studies.scenarios import WORTH_SETTLING, Scenario, ScenariosResult, compare_scenarios
-from studies.wording import PLAIN_NAMES, UNDEFINED, count, plus_minus, title
+from studies.wording import PLAIN_NAMES, UNDEFINED, count, listing, plus_minus, title
 
 MAX_ROWS = 30
 
@@ -66,11 +67,14 @@ def view(result: ScenariosResult) -> Iterator[RenderableType]:
     if not result.shown:
         wide = [(p.name, *(_value(p, key) for key in others)) for p in points if p.kpis]
         yield from ("", render.table(["Scenario", *(f">{title(key)}" for key in others)], wide))
-    method = "paired by common random numbers" if result.comparison.paired else "Welch's"
+    method = "paired" if result.comparison.paired else "Welch's"
     comparisons = count(len(result.points) - 1, "comparison")
     yield ""
-    yield text(f"★ may be best. ± is a 95% interval; differences are {method}.", "dim")
-    yield text(f"Better and worse allow for {comparisons}.", "dim")
+    if open_ := [p for p in points if (p.replications_to_settle or math.inf) <= WORTH_SETTLING]:
+        needs = [f"{p.replications_to_settle:,} for '{p.name}'" for p in open_]
+        yield f"Replications to settle what is unclear against the baseline: about {listing(needs)}."
+    yield text(f"★ may be best. ± is a 95% interval. Differences are {method}.", "dim")
+    yield text(f"Better and worse are corrected for {comparisons}.", "dim")
     yield from (text(note, "dim") for note in result.window.notes)
 
 
@@ -103,12 +107,8 @@ def _difference(result: ScenariosResult, point: Scenario, key: str) -> tuple[str
     if gap is None or key in point.flagged or key in result.baseline.flagged:
         return "", Text()
     goal = result.goal if key == result.response else kpis.direction(key)
-    needed = point.replications_to_settle if key == result.response else None
     if not gap.significant:
-        word = "same" if gap.lb == gap.ub else "unclear"
-        verdict = text(
-            f"{word}: ~{needed:,} runs" if needed and needed <= WORTH_SETTLING else word, "dim"
-        )
+        verdict = text("same" if gap.lb == gap.ub else "unclear", "dim")
     elif goal is None:
         verdict = text("higher" if gap.mean > 0 else "lower")
     elif (gap.mean > 0) == (goal == "max"):

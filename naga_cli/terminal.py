@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rich.console import Console, RenderableType
@@ -45,32 +45,35 @@ def console(*, stderr: bool = False) -> Console:
 def show(*renderables: RenderableType, stderr: bool = False) -> None:
     """Print each on lines of its own. Strings are never read as markup."""
     screen = console(stderr=stderr)
-    segments: list[Segment] = []
-    for renderable in renderables:
-        for line in screen.render_lines(renderable, pad=False) or [[]]:
-            while line and not line[-1].text.strip():
-                line.pop()
-            segments += (Segment(plain(piece.text), piece.style) for piece in line)
-            segments.append(Segment.line())
     with screen.capture() as capture:
-        screen.print(Segments(segments), crop=False)
+        for renderable in renderables:
+            screen.print(Segments(_segments(screen, renderable)), crop=False)
     write(capture.get(), stderr=stderr)
 
 
+def _segments(screen: Console, renderable: RenderableType) -> Iterator[Segment]:
+    # Off a terminal a sentence stays on one line, so that a log can be searched for it.
+    unbroken = isinstance(renderable, str | Text) and not screen.is_terminal
+    options = screen.options.update(no_wrap=True, overflow="ignore") if unbroken else None
+    for line in Segment.split_lines(screen.render(renderable, options)):
+        while line and not line[-1].text.strip():
+            line.pop()
+        for piece in line:
+            content = piece.text.rstrip() if piece is line[-1] else piece.text
+            yield Segment(plain(content), piece.style)
+        yield Segment.line()
+
+
 def show_problems(problems: Iterable[Problem], *, stderr: bool = True) -> None:
+    lines = []
     for problem in problems:
         colour = "red" if problem.severity == "error" else "yellow"
-        line = Text.assemble(
-            (problem.severity, f"bold {colour}"),
-            (f" {problem.code}", colour),
-            text(f" {problem.where}" if problem.where else "", "bold"),
-            text(f": {problem.message}"),
-        )
-        hint = [text(f"  {problem.hint}", "dim")] if problem.hint else []
-        screen = console(stderr=stderr)
-        with screen.capture() as capture:  # unbroken lines, so that logs can be searched
-            screen.print(line, *hint, sep="\n", soft_wrap=True)
-        write(capture.get(), stderr=stderr)
+        place = text(f" {problem.where}" if problem.where else "", "bold")
+        kind = Text.assemble((problem.severity, f"bold {colour}"), (f" {problem.code}", colour))
+        lines.append(kind + place + text(f": {problem.message}"))
+        if problem.hint:
+            lines.append(text(f"  {problem.hint}", "dim"))
+    show(*lines, stderr=stderr)
 
 
 def print_json(data: Mapping[str, Any], problems: Iterable[Problem] | None = None) -> None:

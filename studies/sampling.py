@@ -13,8 +13,7 @@ from studies.statistics import ALPHA, estimate
 from studies.study import Study
 
 MAX_FOR_PRECISION = 100_000
-FEWEST_FOR_PRECISION = 10  # fewer often look precise by luck
-FEWEST_FOR_VERDICT = 5
+FEWEST_TO_STOP = 10  # replications; fewer can look precise by luck, above all in a count
 
 
 class Replicated(TypedDict):
@@ -43,7 +42,7 @@ def replicate(
     verdicts: list[Verdict] = []
     with study.until_interrupted():
         if study.settings.precision:
-            replications = max(replications, FEWEST_FOR_PRECISION)
+            replications = max(replications, FEWEST_TO_STOP)
             replications, problems = _refine(study, points, replications, responses, stage)
         study.evaluator.evaluate(points, replications, stage)
         verdicts = _decide(study, points, replications, requirements, stage)
@@ -78,19 +77,21 @@ def _refine(
         n = min(math.ceil(needed), 10 * n)
 
 
-def looks(first: int) -> list[int]:
-    """The sample sizes at which a requirement is judged: doubling, to 16 times and 320 at least."""
-    sizes = [max(first, FEWEST_FOR_VERDICT)]
+def looks(first: int) -> tuple[list[int], float]:
+    """The sample sizes at which a requirement is judged, and the error rate of each look.
+
+    The looks share the usual error rate, so that looking again never flatters a model.
+    """
+    sizes = [max(first, FEWEST_TO_STOP)]
     while sizes[-1] < max(16 * sizes[0], 320):
         sizes.append(2 * sizes[-1])
-    return sizes
+    return sizes, ALPHA / len(sizes)
 
 
 def _decide(
     study: Study, points: Sequence[Point], n: int, requirements: list[Requirement], stage: int
 ) -> list[Verdict]:
-    """Each look spends an equal share of the error rate, so that looking again never flatters."""
-    sizes = looks(n)
+    sizes, alpha = looks(n)
     pending = checks = [(i, need) for i in range(len(points)) for need in requirements]
     verdicts: dict[tuple[int, Requirement], Verdict] = {}
     for size in sizes:
@@ -98,7 +99,7 @@ def _decide(
             break
         samples = study.evaluator.evaluate([points[i] for i, _ in pending], size, stage)
         for (i, need), sample in zip(pending, samples, strict=True):
-            verdict = need.judge(sample, ALPHA / len(sizes))
+            verdict = need.judge(sample, alpha)
             if steady.may_grow(need.key) and steady.grows(sample, study.window):
                 verdict = replace(verdict, outcome="failed", reason="There is no steady state")
             verdicts[i, need] = verdict

@@ -79,8 +79,8 @@ class ScenariosResult(Result):
             return f"No scenario has a long-run value of {what} to rank it by."
         leader, *_ = self.ranked
         value = plus_minus(leader.kpis[self.response])
-        rivals = [point.name for point in self.ranked[1:] if point.may_be_best]
-        answer = f"{leader.name} {'leads' if rivals else 'is best'} on {what}, with {value}"
+        rivals = [f"'{point.name}'" for point in self.ranked[1:] if point.may_be_best]
+        answer = f"'{leader.name}' {'leads' if rivals else 'is best'} on {what}, with {value}"
         gap = leader.differences.get(self.response)
         if gap and gap.significant and self.baseline.rank:
             side = "above" if gap.mean > 0 else "below"
@@ -97,7 +97,7 @@ class ScenariosResult(Result):
         if rival is None:
             return ""
         names = self.ranked[0].name, rival.name
-        pair = " and ".join(names)
+        pair = listing([f"'{name}'" for name in names])
         gap = self.comparison.difference(*(self._scores[name] for name in names))
         if gap.n < 2:
             return "One replication gives no interval; compare with --replications 20."

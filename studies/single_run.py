@@ -121,6 +121,7 @@ class RunResult(Result):
             "warmup": self.window.warmup,
             "replications": self.samples[0].n,
             "bottleneck": self.bottleneck,
+            "bottlenecks": self.bottlenecks,
             "capacity_bound": self.capacity_bound,
             "little": self.little,
             "flagged": self.flagged,
