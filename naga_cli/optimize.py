@@ -1,0 +1,172 @@
+"""`naga optimize`: the answer, then the points behind it and the stations before and after."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+from rich.console import RenderableType
+from rich.text import Text
+
+from engine import kpis
+from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
+from naga_cli.render import heading, state_bar, state_legend, table, width
+from naga_cli.study import perform
+from naga_cli.terminal import text
+from studies import states
+from studies.optimization import OptimizeResult, optimize
+from studies.optimization.result import Candidate
+from studies.statistics import Estimate
+from studies.wording import UNDEFINED, count, number, plus_minus, title
+
+_QUESTION, _SEARCH = "Question", "Search"
+
+
+def _option(metavar: str, help: str, panel: str = _QUESTION) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel=panel)
+
+
+@shared_flags(*COMMON)
+def command(
+    model: ModelArgument,
+    total: Annotated[
+        list[str] | None,
+        _option("N", "Share exactly N places, or fix a sum with 'PATTERN=N'. Repeats."),
+    ] = None,
+    target: Annotated[
+        float | None, _option("X", "Find the fewest places that reach this throughput.")
+    ] = None,
+    frontier: Annotated[
+        str | None, _option("LOW:HIGH", "Find the best allocation of each total; add :STEP.")
+    ] = None,
+    factor: Annotated[
+        list[str] | None,
+        _option("PATH=RANGE", "Vary int:LOW:HIGH[:STEP], float:LOW:HIGH or cat:a|b. Repeats."),
+    ] = None,
+    response: Annotated[
+        list[str] | None, _option("KPI", "What to improve; throughput by default.")
+    ] = None,
+    goal: Annotated[str | None, _option("min|max", "By default, the KPI's natural one.")] = None,
+    objective: Annotated[
+        list[str] | None,
+        _option("KPI:min", "A KPI or an expression, with :min or :max. Several give a front."),
+    ] = None,
+    constraint: Annotated[
+        list[str] | None, _option("'KPI<=VALUE'", "What the winner must meet. Repeats.")
+    ] = None,
+    budget: Annotated[int | None, _option("N", "The most replications to run.", _SEARCH)] = None,
+    method: Annotated[
+        str, _option("NAME", "auto, or Optuna's tpe, cmaes, nsga2 or random.", _SEARCH)
+    ] = "auto",
+    indifference: Annotated[
+        str, _option("SHARE", "A difference that is not worth resolving.", _SEARCH)
+    ] = "0.1%",
+    storage: Annotated[
+        str | None, _option("URL", "Save the study for Optuna: sqlite:///study.db.", _SEARCH)
+    ] = None,
+    *,
+    shared: Shared,
+) -> None:
+    """Find where buffer places should go, or the best values of any factors.
+
+    Example: naga optimize line_with_buffers --total 12
+    """
+    study = partial(
+        optimize,
+        model,
+        total=total or (),
+        target=target,
+        frontier=frontier,
+        factors=factor or (),
+        responses=response or (),
+        goal=goal,
+        objectives=objective or (),
+        constraints=constraint or (),
+        budget=budget,
+        method=method,
+        indifference=indifference,
+        storage=storage,
+    )
+    perform(study, view, shared)
+
+
+def view(result: OptimizeResult) -> Iterator[RenderableType]:
+    provenance = result.provenance
+    length = f"runs of {number(provenance.run_length, 6)}" if provenance.run_length else "full runs"
+    detail = (
+        f"{count(len(result.factors), 'factor')}, {length}, warm-up {number(provenance.warmup, 6)}"
+    )
+    yield from (heading(provenance.model["name"], detail), "", text(result.answer, "bold"))
+    if result.frontier:
+        yield from ("", _frontier(result))
+    elif result.pareto:
+        yield from ("", _points(result, [(point.name, point) for point in result.pareto]))
+    elif result.best or result.nearest_miss:
+        named = [
+            ("best", result.best),
+            ("nearest", result.nearest_miss),
+            ("today", result.baseline),
+        ]
+        shown = [(label, point) for label, point in named if point]
+        ties = [(f"tie {t.name}", t) for t in result.ties if t.name != "baseline"]
+        yield from ("", _points(result, shown + ties))
+    if result.best and result.baseline and result.question in ("best", "target"):
+        yield from _stations(result.baseline, result.best)
+    yield ""
+    yield from (text(note, "dim") for note in result.notes)
+
+
+def _columns(result: OptimizeResult) -> list[str]:
+    """The objectives and constraints, then lead time or the KPIs that were asked for."""
+    known = result.best.kpis if result.best else {}
+    patterns = result.provenance.settings["kpi"]
+    asked = [key for pattern in patterns for key in kpis.matching(pattern, known)] if known else []
+    terms = [term.quantity.name for term in result.goal.terms]
+    return list(dict.fromkeys([*terms, *(asked or [kpis.LEAD_TIME] * (kpis.LEAD_TIME in known))]))
+
+
+def _points(result: OptimizeResult, points: Sequence[tuple[str, Candidate]]) -> RenderableType:
+    keys = _columns(result)
+    headers = ["", "Places" if result.is_allocation else "Values", *(f">{title(k)}" for k in keys)]
+    rows = table(headers)
+    for label, point in points:
+        figures = [_figure(point.kpis.get(key)) for key in keys]
+        rows.add_row(label, result.spell(point), *figures, style="bold" * (label == "best"))
+    return rows
+
+
+def _frontier(result: OptimizeResult) -> RenderableType:
+    keys = _columns(result)
+    last = "Target" if result.target else ">Gain per place"
+    rows = table([">Places", "Allocation", *(f">{title(key)}" for key in keys), last])
+    for step in result.frontier:
+        chosen = bool(result.target and result.target.places == step.total)
+        rows.add_row(
+            f"{step.total:,}",
+            result.spell(step),
+            *(_figure(step.kpis.get(key)) for key in keys),
+            step.verdict or _figure(step.gain_per_place, signed=True),
+            style="bold" * chosen,
+        )
+    return rows
+
+
+def _stations(before: Candidate, after: Candidate) -> Iterator[RenderableType]:
+    names = states.stations(after.kpis)
+    means = [{key: x.mean for key, x in point.kpis.items()} for point in (before, after)]
+    if not names or not states.stations(before.kpis):
+        return
+    changed = before.name != after.name
+    bar = max(8, min(30, width() - 34 - min(max(map(len, names)), 24)))
+    rows = table(["Station", ">Blocked %", ">Starved %", "With the best"])
+    for name in names:
+        cells = [
+            " → ".join(f"{m[f'station/{name}/{state} %']:4.1f}" for m in means[not changed :])
+            for state in ("Blocked", "Starved")
+        ]
+        rows.add_row(name, *cells, state_bar(states.state_shares(means[1], name), bar))
+    yield from ("", rows, state_legend())
+
+
+def _figure(estimate: Estimate | None, signed: bool = False) -> Text:
+    return text(plus_minus(estimate, signed=signed) if estimate else UNDEFINED)

@@ -1,0 +1,145 @@
+"""Turns what a search measured and found into its result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.problems import Problem
+from studies.factors import Values
+from studies.optimization.lab import DETAIL, ESTIMATE, Lab
+from studies.optimization.questions import Findings, places_of
+from studies.optimization.result import (
+    KERNEL,
+    RECURRENCE,
+    Candidate,
+    Effort,
+    OptimizeResult,
+    Step,
+    Target,
+)
+from studies.results.tables import Columns, columns_of
+from studies.statistics import Estimate, estimate, estimates, paired_difference
+from studies.wording import count
+
+_MOST_PROGRESS = 200
+
+
+def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> OptimizeResult:
+    # The baseline is a row of the tables only if it was a candidate: it may have another total.
+    tried = [v for v, stages in lab.samples.items() if stages.keys() - {DETAIL, ESTIMATE}]
+    every = max(1, len(lab.progress) // _MOST_PROGRESS)
+    space = None if found.rows or found.target is not None else lab.space.count
+
+    def candidate(values: Values | None) -> Candidate | None:
+        return _candidate(lab, values) if values is not None and values in lab.samples else None
+
+    return OptimizeResult(
+        question=found.question,
+        method=method,
+        engine=RECURRENCE if lab.recurrence else KERNEL,
+        goal=lab.goal,
+        factors=lab.space.factors,
+        buffers=set(lab.study.document.buffer_paths()),
+        best=candidate(found.winner),
+        baseline=candidate(lab.baseline),
+        nearest_miss=candidate(found.nearest_miss),
+        ties=[_candidate(lab, values) for values in found.ties if values in lab.samples],
+        gain=_difference(lab, found.winner, lab.baseline),
+        pareto=[_candidate(lab, values) for values in found.front],
+        frontier=list(_steps(lab, found)),
+        target=_target(lab, found),
+        search=Effort(
+            points=len(tried),
+            space=space,
+            covered=len(tried) == space,
+            replications=lab.spent,
+            budget=lab.budget,
+            indifference=lab.goal.indifference,
+            resolved=found.resolved and not lab.study.interrupted,
+        ),
+        progress=lab.progress[::-every][::-1],
+        table=_table(lab, found, tried),
+        stored=stored,
+        samples=[sample for values in tried for sample in lab.samples[values].values()],
+        problems=_failures(lab),
+    )
+
+
+def _candidate(lab: Lab, values: Values) -> Candidate:
+    point, sample = lab.point(values), lab.best_sample(values)
+    figures: dict[str, Estimate] = {}
+    if not sample.failed:
+        for source in filter(None, [lab.samples[values].get(DETAIL), sample]):
+            figures |= zip(source.keys, estimates(source.matrix), strict=True)
+        figures |= {t.quantity.name: estimate(t.quantity.of(sample)) for t in lab.goal.terms}
+    return Candidate(
+        name=point.name,
+        values=point.values or lab.today,
+        kpis=figures,
+        feasibility=lab.scores(values).feasibility(0),
+    )
+
+
+def _difference(lab: Lab, one: Values | None, other: Values) -> Estimate | None:
+    """In the first objective, on the numbers of the final estimate."""
+    a, b = (None if v is None else lab.samples.get(v, {}).get(ESTIMATE) for v in (one, other))
+    if a is None or b is None or a.failed or b.failed:
+        return None
+    quantity = lab.goal.objectives[0].quantity
+    return paired_difference(quantity.of(a), quantity.of(b))
+
+
+def _steps(lab: Lab, found: Findings) -> Iterator[Step]:
+    rows = sorted((row for row in found.rows if row.values in lab.samples), key=lambda r: r.total)
+    for before, row in zip([None, *rows], rows, strict=False):
+        gain = before and _difference(lab, row.values, before.values)
+        point = _candidate(lab, row.values)
+        # The winner has every KPI elsewhere; here they would only swell the result.
+        main = {
+            key for key in point.kpis if not key.startswith(("station/", "resource/", "buffer/"))
+        }
+        main |= {term.quantity.name for term in lab.goal.terms}
+        point = replace(point, kpis={key: x for key, x in point.kpis.items() if key in main})
+        per_place = gain.scaled(1 / (row.total - before.total)) if gain and before else None
+        yield Step(**vars(point), total=row.total, gain_per_place=per_place, verdict=row.verdict)
+
+
+def _target(lab: Lab, found: Findings) -> Target | None:
+    if found.target is None:
+        return None
+    places = ceiling = None
+    if found.winner is not None:
+        values = lab.point(found.winner).values
+        places = sum(values[path] for factor in places_of(lab.space) for path in factor.paths)
+    if found.ceiling is not None and found.ceiling in lab.samples:
+        ceiling = _candidate(lab, found.ceiling).kpis.get(lab.goal.objectives[0].quantity.name)
+    return Target(found.target, found.verdict, places, ceiling)
+
+
+def _table(lab: Lab, found: Findings, tried: list[Values]) -> Columns:
+    """One row for each point, with the means of further objectives and constraints at the end."""
+    response, *others = {term.quantity.name: term.quantity for term in lab.goal.terms}.values()
+    selected = {found.winner, *found.front}
+    if found.question == "frontier":
+        selected |= {row.values for row in found.rows}
+    rows = []
+    for values in tried:
+        sample = lab.best_sample(values)
+        own, *rest = (estimate([] if sample.failed else q.of(sample)) for q in (response, *others))
+        feasibility = sample.status if sample.failed else lab.scores(values).feasibility(0)
+        figures = response.name, own.mean, own.lb, own.ub, own.n, feasibility, values in selected
+        rows.append(
+            (sample.point.name, *sample.point.values.values(), *figures, *(x.mean for x in rest))
+        )
+    names = ["Point", *lab.today, "Response", "Mean", "LB", "UB", "N", "Feasibility", "Selected"]
+    return columns_of([*names, *(quantity.name for quantity in others)], rows)
+
+
+def _failures(lab: Lab) -> list[Problem]:
+    """One warning for all the points that could not be run."""
+    samples = (sample for stages in lab.samples.values() for sample in stages.values())
+    failed = {sample.point.name: sample.problem for sample in samples if sample.problem}
+    if not failed:
+        return []
+    name, first = next(iter(failed.items()))
+    message = f"{count(len(failed), 'point')} failed and cannot win. In '{name}': {first.message}"
+    return [Problem("W_POINTS_FAILED", first.where, message, first.hint)]

@@ -1,0 +1,168 @@
+"""Where a search gets its figures, and how it keeps to its budget."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from studies.factors import Space, Values
+from studies.optimization.goal import Goal
+from studies.optimization.recurrence import KEYS, Recurrence
+from studies.optimization.scores import Scores
+from studies.samples import Point, Sample
+from studies.settings import Progress
+from studies.study import Study
+from studies.timescales import timescales
+
+# Each stage has random numbers of its own. Every step of steering is a further stage.
+DETAIL, SEARCH, SELECT, VERDICT, ESTIMATE, STEER = range(6)
+
+# The default budget, in parts that pass through the model and as bounds on its replications.
+_KERNEL_BUDGET = 3e7, 600, 20_000
+_RECURRENCE_BUDGET = 5e8, 2_000, 200_000
+
+
+class Lab:
+    """Measures points on the recurrence where it is exact, and on the event kernel elsewhere.
+
+    A budget counts replications, never seconds, so that a search is the same on any machine.
+    """
+
+    def __init__(
+        self, study: Study, space: Space, goal: Goal, budget: int | None, searches: int = 1
+    ) -> None:
+        self.study, self.space, self.goal = study, space, goal
+        self.today = {path: study.document.value(path) for f in space.factors for path in f.paths}
+        self.baseline = self._as_values()
+        self.samples: dict[Values, dict[int, Sample]] = {}  # by point and stage
+        self.progress: list[tuple[int, float]] = []  # replications spent, and the leader's score
+        self.leader: Values | None = None
+        self.spent = 0
+        self._points: dict[Values, Point] = {}
+
+        window = study.window
+        length = window.run_length or timescales(study.model).last_arrival
+        self.parts = max(length / timescales(study.model).cycle, 1)  # in one replication
+        self.recurrence = self._recurrence() if window.run_length else None
+        parts, least, most = _RECURRENCE_BUDGET if self.recurrence else _KERNEL_BUDGET
+        self.budget_given = budget is not None
+        self.budget = self.limit = budget or searches * int(
+            np.clip(parts / self.parts, least, most)
+        )
+        self.first = max(2, min(study.settings.replications or 4, self.budget // 16))
+        self.final = max(2, min(study.replications(8), self.budget // 16))
+        self._listener, self._heard = study.settings.progress, Progress(0, 0, 0)
+        study.settings = replace(study.settings, progress=self._report)
+
+    def point(self, values: Values) -> Point:
+        if values not in self._points:
+            overrides = self.space.overrides(values) if values else {}
+            name = "baseline" if values == self.baseline else f"P{len(self._points) + 1}"
+            self._points[values] = Point(name, overrides)
+        return self._points[values]
+
+    def measure(self, points: Sequence[Values], n: int, stage: int) -> Scores:
+        """The first `n` replications of each point."""
+        distinct = list(dict.fromkeys(points))
+        if wanting := [values for values in distinct if self.cost([values], n, stage)]:
+            self._simulate(wanting, n, stage)
+        figures = [self.goal.figures(self.samples[values][stage], n) for values in distinct]
+        return Scores(self.goal, distinct, np.array(figures))
+
+    def cost(self, points: Sequence[Values], n: int, stage: int) -> int:
+        samples = (self.samples.get(values, {}).get(stage) for values in dict.fromkeys(points))
+        return sum(n if s is None else 0 if s.failed else max(n - s.n, 0) for s in samples)
+
+    @property
+    def room(self) -> int:
+        return self.limit - self.spent
+
+    def affords(self, points: Sequence[Values], n: int, stage: int) -> bool:
+        return self.cost(points, n, stage) <= self.room
+
+    def affordable(self, points: Sequence[Values], n: int, stage: int) -> list[Values]:
+        """As many of the points as there is room for, in order."""
+        room, chosen = self.room, []
+        for values in dict.fromkeys(points):
+            if (cost := self.cost([values], n, stage)) <= max(room, 0):
+                room -= cost
+                chosen.append(values)
+        return chosen
+
+    @contextmanager
+    def share(self, fraction: float) -> Iterator[None]:
+        """Within the block, only this fraction of the room may be spent."""
+        limit, self.limit = self.limit, self.spent + int(fraction * self.room)
+        try:
+            yield
+        finally:
+            self.limit = limit
+
+    def lead(self, scores: Scores) -> None:
+        """Note the best so far, for the record and in case of an interruption."""
+        if scores.acceptable(scores.leader):
+            self.leader = scores.points[scores.leader]
+            score = self.goal.objectives[0].sign * float(scores.means[scores.leader, 0])
+            self.progress.append((self.spent, score))
+
+    def detail(self, points: Sequence[Values]) -> None:
+        """Get the KPIs that the recurrence cannot give."""
+        if self.recurrence:
+            self._simulate(self.affordable(points, self.final, DETAIL), self.final, DETAIL)
+
+    def best_sample(self, values: Values) -> Sample:
+        """The one least flattered by the search."""
+        stages = self.samples[values]
+        known = next(
+            (stage for stage in (ESTIMATE, VERDICT, SELECT, SEARCH) if stage in stages), None
+        )
+        return stages[max(stages) if known is None else known]
+
+    def scores(self, values: Values) -> Scores:
+        """Those of the point's best sample."""
+        sample = self.best_sample(values)
+        return Scores(self.goal, [values], self.goal.figures(sample, max(sample.n, 2))[np.newaxis])
+
+    def _simulate(self, points: Sequence[Values], n: int, stage: int) -> None:
+        recurrence = self.recurrence if stage != DETAIL else None
+        serial = [v for v in points if recurrence and recurrence.line(self.point(v))]
+        general = [v for v in points if not (recurrence and recurrence.line(self.point(v)))]
+        if recurrence and serial:
+            found = recurrence.evaluate([*map(self.point, serial)], n, stage, stage >= STEER)
+            self._keep(serial, found, stage)
+        if general:
+            found = self.study.evaluator.evaluate([*map(self.point, general)], n, stage)
+            self._keep(general, found, stage)
+
+    def _keep(self, points: Sequence[Values], samples: list[Sample], stage: int) -> None:
+        for values, sample in zip(points, samples, strict=True):
+            stages = self.samples.setdefault(values, {})
+            self.spent += sample.n + sample.failed - (stages[stage].n if stage in stages else 0)
+            stages[stage] = sample
+        self._report(self._heard)
+
+    def _report(self, heard: Progress) -> None:
+        """Pass on the evaluator's progress, with the recurrence's replications added."""
+        self._heard = heard
+        if self._listener:
+            more = self.recurrence.replications if self.recurrence else 0
+            self._listener(Progress(heard.done + more, heard.total + more, heard.resumed))
+
+    def _as_values(self) -> Values:
+        """Today's values; none if they are no point, as when a factor's paths differ."""
+        found = [[self.today[path] for path in factor.paths] for factor in self.space.factors]
+        plain = all(isinstance(v, int | float | str) and v == vs[0] for vs in found for v in vs)
+        return tuple(values[0] for values in found) if plain else ()
+
+    def _recurrence(self) -> Recurrence | None:
+        recurrence = Recurrence(self.study, self.parts)
+        serial = (recurrence.line(point) for point in corners(self.space))
+        return recurrence if self.goal.keys <= set(KEYS) and all(serial) else None
+
+
+def corners(space: Space) -> list[Point]:
+    """A few points that between them have every factor's extremes, and every category."""
+    levels = [factor.levels(2) for factor in space.factors]
+    rows = (tuple(each[i % len(each)] for each in levels) for i in range(max(map(len, levels))))
+    return [Point("the factors' ranges", space.overrides(values)) for values in rows]

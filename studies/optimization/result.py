@@ -1,0 +1,200 @@
+"""The result of a search, and its answer in words."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from studies.factors import Factor, Value
+from studies.optimization.goal import Goal
+from studies.optimization.scores import Feasibility
+from studies.results import Result
+from studies.results.tables import Columns
+from studies.statistics import Estimate
+from studies.wording import count, listing, number, plain_name, plus_minus, shown
+
+RECURRENCE, KERNEL = "serial-line recurrence", "event kernel"
+_LONGEST_IN_WORDS = 12  # factors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    name: str  # its `Point` in the tables
+    values: Mapping[str, Value]
+    kpis: Mapping[str, Estimate]  # also the objectives and constraints that are expressions
+    feasibility: Feasibility
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(Candidate):
+    """The best point for one total."""
+
+    total: int
+    gain_per_place: Estimate | None  # over the total before
+    verdict: Feasibility | None  # on the target
+
+
+@dataclass(frozen=True)
+class Target:
+    value: float
+    verdict: Feasibility | None
+    places: int | None
+    ceiling: Estimate | None
+
+
+@dataclass(frozen=True)
+class Effort:
+    points: int
+    space: int | None  # how many points there are; None if they cannot be counted
+    covered: bool
+    replications: int
+    budget: int
+    indifference: float
+    resolved: bool
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OptimizeResult(Result):
+    question: str  # best, pareto, frontier or target
+    method: str
+    engine: str
+    goal: Goal
+    factors: tuple[Factor, ...]
+    buffers: set[str]  # the paths of the model's buffers
+    best: Candidate | None
+    baseline: Candidate | None
+    nearest_miss: Candidate | None
+    ties: list[Candidate]
+    gain: Estimate | None  # of the best over the baseline, paired
+    pareto: list[Candidate]
+    frontier: list[Step]
+    target: Target | None
+    search: Effort
+    progress: list[tuple[int, float]]
+    table: Columns
+    stored: list[str]  # the names of the studies in `storage`
+
+    @property
+    def passed(self) -> bool:
+        return self.best is not None
+
+    @property
+    def response(self) -> str:
+        return self.goal.objectives[0].quantity.name
+
+    @property
+    def gain_percent(self) -> Estimate | None:
+        level = self.baseline.kpis[self.response].mean if self.baseline and self.gain else 0
+        return self.gain.scaled(100 / abs(level)) if self.gain and level else None
+
+    @property
+    def is_allocation(self) -> bool:
+        return all(path in self.buffers for factor in self.factors for path in factor.paths)
+
+    def summary_columns(self) -> Columns:
+        return self.table
+
+    def findings(self) -> dict[str, Any]:
+        own = "answer notes question method engine response best baseline nearest_miss ties gain "
+        own += "gain_percent pareto frontier target search progress"
+        return {name: getattr(self, name) for name in own.split()} | {
+            "factors": [
+                {"name": f.name, "label": f.label, "paths": f.paths}
+                | {"is_buffer": self.buffers >= set(f.paths)}
+                for f in self.factors
+            ],
+            "objectives": [
+                {"name": o.quantity.name, "goal": o.direction} for o in self.goal.objectives
+            ],
+            "constraints": [constraint.text for constraint in self.goal.constraints],
+        }
+
+    def spell(self, candidate: Candidate) -> str:
+        """Such as `3, 6, 3` for an allocation, and otherwise `speed = 2, spur.capacity = 4`."""
+        return ", ".join(
+            ("" if self.is_allocation else f"{f.label} = ") + shown(candidate.values[f.paths[0]])
+            for f in self.factors
+        )
+
+    @property
+    def answer(self) -> str:
+        if self.best is None:
+            return self._no_winner()
+        best, first = self.best, plain_name(self.response)
+        level = f"{first} {plus_minus(best.kpis[self.response])}"
+        which = f" ({self.spell(best)})" if len(self.factors) <= _LONGEST_IN_WORDS else ""
+        if self.target:
+            places = count(self.target.places or 0, "place")
+            return f"Feasible: {places}{which} give {level}, for a target of {self.target.value:g}."
+        if self.frontier:
+            low, high = self.frontier[0], self.frontier[-1]
+            start = plus_minus(low.kpis[self.response])
+            end = plus_minus(high.kpis[self.response])
+            span = f"From {low.total} to {high.total} places"
+            return f"{span}, the best {first} goes from {start} to {end}."
+        if self.pareto:
+            names = listing([plain_name(o.quantity.name) for o in self.goal.objectives])
+            return f"The Pareto front of {names} has {count(len(self.pareto), 'point')}."
+        noun = "allocation" if self.is_allocation else "point"
+        if self.baseline and best.name == self.baseline.name:
+            return f"Today's {noun}{which} is the best found, with {level}."
+        return (
+            f"The best {noun}{' so far' * self.interrupted}{which} gives {level}{self._change()}."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._caveats(), *self._effort()]
+
+    def _change(self) -> str:
+        if not self.gain or not self.gain.n > 1:
+            return ""
+        if not self.gain.excludes_zero:
+            return ", which cannot be told from today's"
+        size = (self.gain_percent or self.gain).scaled(1 if self.gain.mean > 0 else -1)
+        unit = "%" if self.gain_percent else ""
+        return f", {plus_minus(size)}{unit} {'more' if self.gain.mean > 0 else 'less'} than today"
+
+    def _no_winner(self) -> str:
+        target = self.target
+        if target and target.ceiling and target.verdict in ("infeasible", "too close to call"):
+            ceiling = f"the ceiling for {plain_name(self.response)} is {plus_minus(target.ceiling)}"
+            return f"{target.verdict.capitalize()}: the target is {target.value:g}, and {ceiling}."
+        if self.nearest_miss is None:
+            return "The search was stopped before it had an answer."
+        miss = self.nearest_miss
+        if self.response not in miss.kpis:
+            return "No point is feasible: every one failed, or has no value of the objective."
+        names = dict.fromkeys(constraint.quantity.name for constraint in self.goal.constraints)
+        figures = listing([f"{plain_name(name)} {plus_minus(miss.kpis[name])}" for name in names])
+        return f"No point is feasible. The nearest miss ({self.spell(miss)}) has {figures}."
+
+    def _caveats(self) -> Iterator[str]:
+        if self.ties:
+            names = listing([tie.name for tie in self.ties], limit=8)
+            yield f"{count(len(self.ties), 'other')} cannot be told from the best: {names}."
+        if self.best and self.best.feasibility != "feasible":
+            yield "Whether the best meets the constraints is too close to call."
+        if close := [str(s.total) for s in self.frontier if s.verdict == "too close to call"]:
+            yield f"Whether {listing(close)} places reach the target is too close to call."
+
+    def _effort(self) -> Iterator[str]:
+        search = self.search
+        tried = f"Tried {count(search.points, 'point')}"
+        if search.covered:
+            tried = f"Covered everything: all {count(search.points, 'point')}"
+        elif search.space:
+            tried += f" of {number(search.space, 3)}"
+        yield f"{tried}, in {count(search.replications, 'replication')} on the {self.engine}."
+        share = f"{100 * search.indifference:g}%"
+        if self.interrupted:
+            yield "The search was interrupted, so its own score may flatter the best."
+        elif self.best and not self.pareto and search.resolved:
+            among = "No point" if search.covered else "No finalist"
+            yield f"Resolved: {among.lower()} is better by more than the indifference of {share}."
+        elif not search.resolved:
+            yield (
+                f"The budget of {count(search.budget, 'replication')} ended before the "
+                f"indifference of {share} was resolved; a larger --budget would look closer."
+            )
+        if self.stored:
+            yield f"Saved for Optuna as {listing([repr(name) for name in self.stored])}."

@@ -1,0 +1,148 @@
+"""naga's own search. It yields the batches that it wants tried, and returns its finalists."""
+
+from collections.abc import Generator, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from studies.factors import Space, Values
+from studies.optimization.lab import SEARCH, Lab
+from studies.optimization.lattice import Lattice, Steps
+from studies.optimization.race import FINALISTS, race
+from studies.optimization.scores import Scores, rank
+from studies.optimization.steering import Steering
+from studies.samples import Matrix
+
+
+class Batch(NamedTuple):
+    points: list[Values]
+    replications: int
+    stage: int = SEARCH
+
+
+Answer = TypeVar("Answer")
+Search = Generator[Batch, None, Answer]
+
+FEW_POINTS = 200
+_WIDEST, _NARROWEST = 0.5, 0.0  # strides, as shares of a factor's typical value
+_PAIRS_ALONE = 6
+_MOST_PAIRED = 60
+
+
+def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[Values]]:
+    """`start` is a point of the space that is known to be near the best."""
+    if is_small(lab, space, FEW_POINTS):
+        points = list(space.points())
+        yield Batch(points, lab.first)
+        return race(lab, points, SEARCH, FINALISTS).ranking[:FINALISTS]
+    lattice = Lattice(space)
+    if steering := Steering.of(lab, space, start):
+        for point, n, stage in steering.steps():
+            yield Batch([point], n, stage)
+        start = steering.outcome
+        finalists = yield from _exchange(lab, lattice, start, _NARROWEST)
+        return [start, *finalists]
+    scale = _WIDEST if start is None else _WIDEST / 4
+    starts = _starts(lab, lattice) if start is None else [start]
+    scores = yield from _try(lab, starts, lab.first)
+    return (yield from _exchange(lab, lattice, scores.points[scores.leader], scale))
+
+
+def is_small(lab: Lab, space: Space, most: int) -> bool:
+    """Whether every point can be tried."""
+    return space.count is not None and space.count <= min(most, lab.room // lab.first)
+
+
+def _starts(lab: Lab, lattice: Lattice) -> list[Values]:
+    """Today's values, even shares and, unless there is just one total, some spread about."""
+    space = lattice.space
+    even = space.join(
+        [total.even() for total in space.totals], tuple(f.at(0.5) for f in space.free)
+    )
+    spread = min(8 * len(space.factors), 64, lab.room // (4 * lab.first))
+    if not (space.free or lab.goal.constraints):
+        spread = 0
+    random = np.random.default_rng(lab.study.seed)
+    strata = np.tile(np.arange(spread), (len(space.factors), 1))
+    cube = (random.permuted(strata, axis=1).T + 0.5) / max(spread, 1)
+    on_lattice = (
+        lattice.values(lattice.steps(values)) for values in (even, *space.from_unit(cube))
+    )
+    return [*filter(lattice.contains, [lab.baseline]), *on_lattice]
+
+
+def _try(lab: Lab, points: list[Values], n: int) -> Search[Scores]:
+    """Measure as many of the points as the budget allows, and always the first."""
+    points = list(dict.fromkeys([points[0], *lab.affordable(points, n, SEARCH)]))
+    yield Batch(points, n)
+    return lab.measure(points, n, SEARCH)
+
+
+def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Search[list[Values]]:
+    """Move while that clearly pays. Then double a sample that may hide a gain, or look closer."""
+    n = lab.first
+    while True:
+        here = lattice.steps(center)
+        moves = lattice.moves(here, scale)
+        probes = yield from _try(lab, [center, *(lattice.values(here + m) for m in moves)], n)
+        combined = map(lattice.values, _combinations(lattice, probes))
+        scores = yield from _try(lab, [*probes.points, *combined], n)
+        lab.lead(scores)
+        center = scores.points[scores.leader]
+        if lab.room >= n and _is_progress(scores):
+            continue
+        hidden = np.maximum(scores.hopes(1.0), 0).sum()
+        if hidden > scores.tolerance and lab.room >= 3 * n * len(scores.points):
+            n *= 2
+        elif lab.room < n or lattice.is_finest(scale):
+            return [scores.points[i] for i in scores.order[:FINALISTS]]
+        else:
+            scale /= 2
+
+
+def _is_progress(scores: Scores) -> bool:
+    """Whether the leader is clearly better than the first point."""
+    if scores.leader == 0 or not scores.feasible[0]:
+        return scores.leader != 0
+    lead, error = (figure[scores.leader] for figure in scores.lead_over(0))
+    return bool(lead == error == 0 or lead > max(2 * error, scores.tolerance / 10))
+
+
+def _combinations(lattice: Lattice, probes: Scores) -> Iterator[Steps]:
+    """The most promising sums of the moves from the first point, if their effects add up."""
+    usable = np.flatnonzero(probes.usable)
+    if len(usable) < 3 or usable[0] != 0:
+        return
+    here, *others = (lattice.steps(probes.points[i]) for i in usable)
+    moves = np.array(others) - here
+    figures = np.column_stack([probes.means[:, 0], probes.slack - probes.margin[0]])[usable]
+    effects = figures[1:] - figures[0]
+
+    def best_first(predicted: Matrix) -> list[int]:
+        return rank(figures[0, 0] + predicted[:, 0], figures[0, 1:] + predicted[:, 1:])
+
+    order = best_first(np.vstack([effects, 0 * effects[0]]))
+    yield from _chain(lattice, here, moves[order[: order.index(len(moves))]])
+
+    # Two exchanges that leave the factor they share as it was are one exchange between the others.
+    first, second = np.triu_indices(len(moves), 1)
+    touched = (moves != 0).sum(axis=1)
+    opposed = (np.sign(moves) @ np.sign(moves).T)[first, second] == -1
+    free = (touched[first] == 1) & (touched[second] == 1)
+    first, second = first[opposed != free], second[opposed != free]
+    best = best_first(effects[first] + effects[second])[: _MOST_PAIRED * len(here)]
+    pairs = moves[first[best]] + moves[second[best]]
+    yield from [here + pair for pair in pairs if lattice.allows(here + pair)][:_PAIRS_ALONE]
+    yield from _chain(lattice, here, pairs)
+
+
+def _chain(lattice: Lattice, here: Steps, moves: Iterable[Steps]) -> Iterator[Steps]:
+    """Where the first 2, 3, 4, 6, 9... moves lead that share no factor with an earlier one."""
+    there, taken, wanted = here, 0, 2
+    for move in moves:
+        if not (there - here)[move != 0].any() and lattice.allows(there + move):
+            there, taken = there + move, taken + 1
+            if taken == wanted:
+                wanted = wanted * 3 // 2
+                yield there
+    yield there

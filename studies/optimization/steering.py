@@ -1,0 +1,96 @@
+"""A fast first approach to the best allocation of a serial line, from its critical path.
+
+The share of parts at which the critical path crosses a buffer is about what one more place there
+would add to the throughput. One run thus measures all buffers at once, where trying exchanges
+takes two runs for each. At the best allocation, the path crosses all buffers that have places
+equally often.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+
+from studies.factors import Space, Total, Values
+from studies.optimization.lab import STEER, Lab
+from studies.optimization.recurrence import Recurrence
+from studies.samples import Matrix
+
+ROUNDS = 30
+# A buffer acts as if it had the machines beside it as places, too.
+_MACHINES = 2.0
+# Noise in the counts loses about (places + _MACHINES) / parts of the throughput for each buffer.
+_SAFETY = 8
+_PACE = 0.6
+
+
+class Steering:
+    """Stochastic approximation: each round moves places towards the buffers crossed most."""
+
+    def __init__(self, lab: Lab, recurrence: Recurrence, total: Total, start: Values) -> None:
+        self._lab, self._recurrence, self._total = lab, recurrence, total
+        self._buffers = [[recurrence.buffers[path] for path in f.paths] for f in total.factors]
+        self._paths = np.array([len(buffers) for buffers in self._buffers])
+        self._bounds = np.array([[f.low, f.high] for f in total.factors]).T
+        self.outcome = start
+
+    @classmethod
+    def of(cls, lab: Lab, space: Space, start: Values | None) -> Self | None:
+        """None unless the question is how one total of places gives the most throughput."""
+        recurrence = lab.recurrence
+        if not recurrence or not lab.goal.is_throughput or lab.goal.constraints:
+            return None
+        if space.free or len(space.totals) != 1 or lab.room < 8 * ROUNDS:
+            return None
+        (total,) = space.totals
+        if any(path not in recurrence.buffers for f in total.factors for path in f.paths):
+            return None
+        return cls(lab, recurrence, total, start or total.even())
+
+    def steps(self) -> Iterator[tuple[Values, int, int]]:
+        """Each point to trace, its replications and its stage. `outcome` is then the answer."""
+        lab = self._lab
+        places = np.array(self.outcome, dtype=float)
+        turns, last = np.zeros(len(places)), np.zeros(len(places))
+        visited = []
+        sizes = self._sizes()
+        for n in sizes:
+            point, stage = (
+                self._total.nearest(places.tolist()),
+                STEER + len(self._recurrence.crossings),
+            )
+            yield point, n, stage
+            lab.lead(lab.measure([point], n, stage))
+            crossings = np.array(
+                [self._recurrence.crossings[stage][i].mean() for i in self._buffers]
+            )
+            usual = np.average(crossings, weights=self._paths * (places - self._bounds[0]) + 1e-9)
+            excess = (crossings - usual) / (usual + 1)
+            # Kesten's rule: a buffer slows down as it starts to go to and fro.
+            turns += excess * last < 0
+            last = excess
+            change = (_PACE / (1 + turns / 3) * excess).clip(-0.5, 0.5)
+            places = self._within_total((places + _MACHINES) * (1 + change))
+            visited.append(places)
+        settled = slice(ROUNDS // 3, None)
+        mean = np.average(visited[settled], axis=0, weights=sizes[settled])
+        self.outcome = self._total.nearest(mean.tolist())
+
+    def _sizes(self) -> list[int]:
+        """The replications of each round. They grow, as the early rounds need only a direction."""
+        lab = self._lab
+        places = self._total.amount + _MACHINES * self._paths.sum()
+        wanted = min(_SAFETY * places / lab.goal.indifference / lab.parts, lab.room / 4)
+        return [
+            2 * math.ceil(wanted * (turn + 1) / ROUNDS / (ROUNDS + 1)) for turn in range(ROUNDS)
+        ]
+
+    def _within_total(self, sizes: Matrix) -> Matrix:
+        """Places in proportion to `sizes` that keep their bounds and add up to the total."""
+        low, high = 0.0, (self._total.amount + _MACHINES) / sizes.min()
+        for _ in range(40):
+            scale = (low + high) / 2
+            places = np.clip(scale * sizes - _MACHINES, *self._bounds)
+            low, high = (scale, high) if places @ self._paths < self._total.amount else (low, scale)
+        return np.asarray(places)
