@@ -11,6 +11,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.nagasim_peer import SUPPORTED, bundled_models, our_answer, output_of, peer_command
+from engine.model.blocks import Create
+from engine.model.schema import Model
 from studies import load
 from studies.statistics import t_quantile
 
@@ -19,6 +21,14 @@ OUR_REPLICATIONS = 200
 STANDARD_ERRORS = 4.5  # about a thousand figures are compared
 
 Figures = dict[str, tuple[float, float]]  # KPI key: mean, and standard error
+
+
+def _arrives_as_warmup_ends(model: Model) -> bool:
+    gaps = (block.interarrival for block in model.blocks if isinstance(block, Create))
+    warmup = float(model.simulation.warmup)
+    steps = [warmup / gap for gap in gaps if isinstance(gap, float)]
+    return warmup > 0 and any(math.isclose(count, round(count)) for count in steps)
+
 
 # The figures that follow other rules on purpose (docs/nagasim.md), where a model has the feature.
 DELIBERATE = {
@@ -29,6 +39,14 @@ DELIBERATE = {
     "lost parts are not completed": (
         lambda model: any(getattr(block, "leave_to", None) for block in model.blocks),
         r"^entity/.*(Time|Completed|Cost)|^system/.*(Completed|Throughput)",
+    ),
+    "a separated batch is not in the totals": (
+        lambda model: any(block.type == "SEPARATE" for block in model.blocks),
+        r"^system/(Total Entities|Throughput|Avg Throughput|Cost per)",
+    ),
+    "an arrival at the warm-up's end is part of it": (
+        _arrives_as_warmup_ends,
+        r"Created$",
     ),
 }
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from engine.formats.nagasim.durations import duration
 from engine.formats.nagasim.fields import (
-    LENGTH_UNIT,
     NAMED,
     as_expression,
     as_list,
@@ -16,25 +15,21 @@ from engine.formats.nagasim.fields import (
     flag,
     formula,
     ignored,
-    length_in,
     mapping,
     number,
     part_type,
     record,
     records,
     refused,
-    speed_in,
-    speed_unit,
     text,
     time_in,
     time_unit,
     verbatim,
     whole,
 )
+from engine.formats.nagasim.handling import CONVEYOR, CYCLE, ROUTE, SEGMENT, TENDING
 from engine.formats.nagasim.reading import Entry, Field, Layout, Unreadable, unsupported
 from engine.model.blocks import SETUP_NAMES
-from engine.model.expressions import constant
-from engine.problems import InputError
 
 UNNAMED = "(unnamed)"  # a signal needs no name here
 
@@ -101,6 +96,10 @@ WORK = {
     "worker_when_blocked": WHEN_BLOCKED,
     **ignored("setup_cost_category"),
 }
+ONLY_WHEN_SEIZING = (
+    *("queue_capacity", "balk_if", "renege_after", "hold_until_space"),
+    *("preempt", "setup", "setup_cost"),
+)
 
 
 def _finish_queue(entry: Entry) -> None:
@@ -124,37 +123,11 @@ def _finish_work(entry: Entry) -> None:
     if "setup" not in ours and "setup_cost" not in ours:
         ours.pop("setup_key", None)  # ready-made submodels set it whether or not it is needed
     if ours.get("action") in ("Delay", "Delay Release"):
-        for key in ("queue_capacity", "balk_if", "renege_after", "hold_until_space", "preempt"):
+        for key in ONLY_WHEN_SEIZING:
             if ours.pop(key, None):
                 message = f"'{key}' has no effect with action '{ours['action']}'."
                 entry.report(key, Unreadable(message, "Remove it.", "W_NO_EFFECT"))
 
-
-_CYCLE_TIME = time_in("time_unit")
-SEGMENT = Layout(
-    {
-        "kind": choice(["move", "pick", "place", "tool_change", "dwell", "process"]).needed,
-        "time": formula(scale=lambda entry: _CYCLE_TIME(entry.parent or entry)),
-        "distance_m": number(),
-        "payload_kg": number(),
-        **ignored("name", "description"),
-    }
-)
-CYCLE = {
-    "time_unit": time_unit("seconds"),
-    "hrc": choice({"none": False, "collaborative": True}, refused=["separation"]).to(
-        "collaborative"
-    ),
-    "zone": refused(),
-}
-TENDING = Layout(
-    {
-        **CYCLE,
-        "pick": records(SEGMENT),
-        "place": records(SEGMENT),
-        "cobot": choice(["leave", "stay"]),
-    }
-)
 
 ASSIGNMENT = Layout({"target": text().needed, "expr": formula("0").needed})
 
@@ -207,44 +180,6 @@ HOLD = Layout(
 )
 
 
-def _finish_route(entry: Entry) -> None:
-    if entry.values.get("travel") != "network":
-        return
-    entry.ours.pop("duration", None)
-    try:
-        speed = as_number(constant(entry.values.get("speed", 1.0), {}))
-    except (InputError, Unreadable):
-        entry.report("speed", unsupported("A 'speed' that is not a constant"))
-    else:
-        entry.ours["speed"] = speed * speed_in("speed_unit")(entry)
-
-
-ROUTE = Layout(
-    {
-        **duration(context=("from_station", "to_station")),
-        "travel": choice(["time", "network"]).aside,
-        "speed": formula().aside,
-        "speed_unit": speed_unit(),
-    },
-    _finish_route,
-)
-
-CONVEYOR = Layout(
-    {
-        "speed": number(1.0, speed_in("speed_unit")).needed,
-        "speed_unit": speed_unit(),
-        "spacing": number(1.0, length_in("spacing_unit")).needed,
-        "spacing_unit": LENGTH_UNIT,
-        "length": number(scale=length_in("length_unit")),
-        "length_unit": LENGTH_UNIT,
-        "from_node": text(),
-        "to_node": text(),
-        "accumulating": flag(True),
-        "exit_resource": text(),
-        **dict.fromkeys(("stops", "diverts", "merges"), refused([])),
-    }
-)
-
 MEMBER_TIME = {"member_time": refused(""), "member_time_unit": time_unit()}
 BATCH = Layout(
     {
@@ -268,7 +203,7 @@ MATCH = Layout(
         "number_to_match": whole(2).to("size"),
         "batch_option": flag().to("batch"),
         "batched_entity_type": part_type("BATCH").to("part_type"),
-        "match_on": text(),
+        "match_on": converted("", lambda value: as_text(value).removeprefix("entity.")),
         "type_store_map": converted({}, _stores).to("stores"),
     }
 )

@@ -89,7 +89,8 @@ class Copies:
                 instance.budget.spend(1, where)
                 if name not in self._templates[section]:
                     hint = did_you_mean(name, self._templates[section])
-                    fault = Unreadable(f"'{section}' has no template '{name}'.", hint)
+                    code = "E_VALUE" if hint else "W_NO_EFFECT"  # a typo, or a deleted template
+                    fault = Unreadable(f"'{section}' has no template '{name}'.", hint, code)
                     self._reading.report(f"{where}.{name}", fault)
                 elif not isinstance(fields, dict):
                     self._reading.report(f"{where}.{name}", mismatch(fields, "a record of fields"))

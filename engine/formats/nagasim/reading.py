@@ -99,7 +99,8 @@ class Entry:
                 hint = did_you_mean(str(key), layout.fields)
                 self.report(key, Unreadable(f"There is no field '{key}'.", hint, "E_UNKNOWN_FIELD"))
         for key, spec in layout.fields.items():
-            self._read(key, spec)
+            if key in self.data or spec.default or spec.required or spec.ours:
+                self._read(key, spec)
         if layout.finish:
             layout.finish(self)
 

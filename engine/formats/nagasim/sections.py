@@ -1,4 +1,4 @@
-"""The fields of everything in a file but its blocks."""
+"""The fields at the top of a file, and those of its smaller sections."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -6,19 +6,14 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from engine.formats.nagasim.durations import duration_record
 from engine.formats.nagasim.fields import (
-    LENGTH_UNIT,
     METRES,
     NAMED,
-    as_list,
-    as_mapping,
     as_number,
     as_text,
     choice,
     converted,
-    flag,
     formula,
     ignored,
-    length_in,
     mapping,
     number,
     part_type,
@@ -27,19 +22,17 @@ from engine.formats.nagasim.fields import (
     record,
     records,
     refused,
-    speed_in,
-    speed_unit,
     text,
-    time_in,
     time_unit,
     verbatim,
     whole,
 )
+from engine.formats.nagasim.handling import FLEET, MOTION_PROFILE, NETWORK, SEQUENCE
 from engine.formats.nagasim.reading import Entry, Field, Layout, Unreadable, mismatch
+from engine.formats.nagasim.resources import FAILURE, RESOURCE, RESOURCE_SET, SCHEDULE
 from engine.model.fields import SECONDS
 
 VERSION = 29
-KILOGRAMS = {"kg": 1, "base": 1, "g": 0.001, "t": 1000}
 
 
 def _instant(value: Any) -> datetime:
@@ -95,109 +88,6 @@ SIMULATION = Layout(
     _finish_simulation,
 )
 
-ROSTERED = {
-    **NAMED,
-    "capacity_schedule": text().to("schedule"),
-    "cost_busy": number(scale=rate_per("cost_time_unit")),
-    "cost_idle": number(scale=rate_per("cost_time_unit")),
-    "cost_per_use": number(),
-    "cost_time_unit": time_unit("hours"),
-}
-
-
-def _finish_resource(entry: Entry) -> None:
-    if entry.data.get("capacity") is None:
-        entry.ours.pop("capacity", None)  # the schedule's peak, if there is one
-
-
-DISCIPLINES = {"FIFO": "fifo", "LIFO": "lifo"} | {
-    "LowestValueFirst": "lowest",
-    "HighestValueFirst": "highest",
-}
-RESOURCE = Layout(
-    {
-        **ROSTERED,
-        "capacity": whole(1),
-        "discipline": choice(DISCIPLINES, refused=["Plan"]),
-        "ranking_expr": formula().to("rank_by"),
-        "rerank": flag(),
-        "power": verbatim().aside,
-    },
-    _finish_resource,
-)
-
-RULES = {
-    "PreferredOrder": "preferred",
-    "Cyclical": "cyclic",
-    "Random": "random",
-    "SmallestNumberBusy": "least_busy",
-    "LargestRemainingCapacity": "most_free",
-}
-RESOURCE_SET = Layout({**NAMED, "members": verbatim().needed, "rule": choice(RULES)})
-
-FAILURE = Layout(
-    {
-        **NAMED,
-        "resources": verbatim().needed,
-        "uptime": duration_record().needed,
-        "downtime": duration_record().needed,
-    },
-    lambda entry: entry.ours.update(basis="clock", finish_job=True, all_units=True),
-)
-
-_SCHEDULE_TIME = time_in("time_unit")
-
-
-def _level(schedule: Entry) -> float:
-    """The factor for a schedule's values: arrival rates are per its own time unit."""
-    return 1 / _SCHEDULE_TIME(schedule) if schedule.values.get("kind") == "arrival" else 1
-
-
-def _rows(value: Any, form: tuple[str, ...]) -> list[list[Any]]:
-    for row in as_list(value):
-        if not isinstance(row, list) or len(row) != len(form):
-            raise mismatch(row, f"[{', '.join(form)}]")
-    return list(value)
-
-
-def _points(value: Any, entry: Entry, key: str) -> list[tuple[float, float]]:
-    return [
-        (as_number(length) * _SCHEDULE_TIME(entry), as_number(level) * _level(entry))
-        for length, level in _rows(value, ("duration", "value"))
-    ]
-
-
-def _weekly(value: Any, entry: Entry, key: str) -> dict[str, list[tuple[Any, Any, float]]]:
-    return {
-        str(day).lower(): [
-            (start, end, as_number(level) * _level(entry))
-            for start, end, level in _rows(shifts, ("from", "to", "value"))
-        ]
-        for day, shifts in as_mapping(value).items()
-    }
-
-
-HOLIDAY = Layout(
-    {
-        "start": verbatim().needed,
-        "end": verbatim(),
-        "value": number(scale=lambda entry: _level(entry.parent or entry)),
-        **ignored("description"),
-    }
-)
-SCHEDULE = Layout(
-    {
-        **NAMED,
-        "kind": choice(["arrival", "capacity"]),
-        "time_unit": time_unit(),
-        "points": Field([], _points),
-        "repeat": flag(),
-        "weekly": Field({}, _weekly),
-        "off_value": number(scale=_level),
-        "exceptions": records(HOLIDAY),
-    }
-)
-
 
 def _initial(value: Any) -> float | str:
     if not isinstance(value, str):
@@ -234,72 +124,6 @@ TABLE = Layout(
         "default": verbatim(),
     }
 )
-STEP = Layout({"station": text().needed, "values": verbatim({})})
-SEQUENCE = Layout({**NAMED, "steps": records(STEP).needed})
-
-NODE = Layout({**NAMED, "x": number(), "y": number(), "capacity": refused()})
-PATH = Layout(
-    {
-        "from": text().needed,
-        "to": text().needed,
-        "length": number(None, length_in("length_unit")),
-        "length_unit": LENGTH_UNIT,
-        "two_way": flag(True),
-        "speed": number(None, speed_in("speed_unit")),
-        "speed_unit": speed_unit(),
-        "capacity": refused(),
-    }
-)
-NETWORK = Layout({"nodes": records(NODE), "segments": records(PATH), "length_factor": number(1.0)})
-
-FLEET_UNIT = Layout({**NAMED, "skills": verbatim([]), "home": text()})
-FLEET = Layout(
-    {
-        **ROSTERED,
-        "kind": choice(["vehicle", "worker"]),
-        "count": whole(1),
-        "units": records(FLEET_UNIT),
-        "speed": number(None, speed_in("speed_unit")).needed,
-        "speed_empty": number(None, speed_in("speed_unit")),
-        "speed_unit": speed_unit(),
-        "home": text(),
-        "load_time": formula("0", time_in("time_unit")),
-        "unload_time": formula("0", time_in("time_unit")),
-        "time_unit": time_unit(),
-        "dispatch": choice(["fifo", "nearest"]),
-        "select": choice(["nearest", "longest_idle", "cyclic"]),
-        "park": choice(["stay", "home"]),
-        "arm": text(),
-        "motion": choice(["network"], refused=["gantry"]).aside,
-        "battery": refused(),
-        "power": refused(),
-        "loads": refused(1),
-        "exchange": refused(False),
-        **ignored("graphic", "length_m", "speed_x", "speed_y", "hoist_time"),  # drawing; gantries
-    }
-)
-
-_SPEED = speed_in("speed_unit")
-
-
-def _per_second(entry: Entry) -> float:
-    return _SPEED(entry) / SECONDS[entry.reading.time_unit]
-
-
-MOTION_PROFILE = Layout(
-    {
-        **NAMED,
-        "speed": number(1.0, _per_second),
-        "collaborative_speed": number(None, _per_second),
-        "speed_unit": speed_unit("m/s"),
-        "accel": number(1.0),
-        "payload_unit": choice(KILOGRAMS).aside,
-        "payload_max": number(None, lambda entry: entry.values.get("payload_unit", 1)),
-        "payload_derate": number(1.0),
-        **ignored("kind"),
-    }
-)
-
 # A level that only mirrors a BUFFER is a drawing of it; thresholds and the like would act.
 LEVEL = Layout(
     {
