@@ -13,7 +13,7 @@ from studies.results.result import Result
 from studies.results.saved import Saved, read_saved
 from studies.settings import RECORDED, Settings, flag
 
-_FUNCTIONS = {
+FUNCTIONS = {
     "run": "run",
     "scenarios": "compare_scenarios",
     "doe": "design_experiment",
@@ -34,7 +34,7 @@ def rerun(path: str | Path, **settings: Any) -> Result:
     check_outputs(Settings.of(settings).outputs, [Path(path)])
     saved = read_saved(path)
     source = saved.provenance
-    function = getattr(studies, _FUNCTIONS.get(source.study, ""), None)
+    function = getattr(studies, FUNCTIONS.get(source.study, ""), None)
     if function is None or not _is_only_a_study(saved, function):
         message = "Its metadata asks for something other than a study."
         raise InputError(Problem("E_RESULTS_FILE", str(path), message))
