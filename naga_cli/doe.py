@@ -14,18 +14,17 @@ from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
 from naga_cli.render import heading, table, width
 from naga_cli.study import perform
 from naga_cli.terminal import show, text
-from studies.doe import DoeResult, design_experiment, wording
+from studies.doe import DoeResult, design_experiment
 from studies.doe.analysis import Analysis
 from studies.doe.designs import KNOWN
 from studies.doe.effects import Effect
 from studies.doe.result import estimates_of
-from studies.wording import count, listing, plus_minus
+from studies.wording import count, listing, plain_name, plus_minus, shown
 
 MAX_EFFECTS = 15
 MAX_POINTS = 8
 _MEANINGS = {
-    "interaction": "interaction: the effect of each factor depends on the other; + if they "
-    "reinforce each other.",
+    "interaction": "a × b: add this to the effect of a when b is high; subtract it when b is low.",
     "curvature": "curvature: the middle of the range, less the average of its ends.",
     "blend": "balance: what is lost by moving a step between the two, either way on average.",
 }
@@ -100,32 +99,28 @@ def _visible(analysis: Analysis) -> list[Effect]:
 
 def _effects(analysis: Analysis, result: DoeResult) -> Iterator[RenderableType]:
     effects = _visible(analysis)
-    yield heading(f"Effects on {wording.plain_name(analysis.response)}", "with 95% intervals")
+    yield heading(f"Effects on {plain_name(analysis.response)}", "with 95% intervals")
     figures = [
         plus_minus(e.estimate, signed=True) if e.separable else "not separable" for e in effects
     ]
-    labels = [_label(effect) for effect in effects]
-    longest = max(line.cell_len for label in labels for line in label.split())
-    taken = longest + max(len(e.change) for e in effects) + max(map(len, figures)) + 7
+    changes = ["" if e.kind == "interaction" else e.change for e in effects]
+    labels = [effect.label + " *" * bool(effect.aliases) for effect in effects]
+    taken = max(map(len, labels)) + max(map(len, changes)) + max(map(len, figures)) + 7
     means = [effect.estimate.mean if effect.separable else 0.0 for effect in effects]
     bars = _bars(means, [e.significant for e in effects], min(max(width() - taken, 11), 41))
-    rows = table(["", "", ">", ">"])
-    for effect, label, figure, bar in zip(effects, labels, figures, bars, strict=True):
+    rows = table(["", "", ">", ""])
+    for effect, label, change, figure, bar in zip(
+        effects, labels, changes, figures, bars, strict=True
+    ):
         style = "" if effect.significant else "dim"
-        rows.add_row(label, text(effect.change, "dim"), text(figure, style), bar)
-    rows.columns[3].justify = "left"
+        rows.add_row(text(label, style), text(change, "dim"), text(figure, style), bar)
     yield rows
     if hidden := len(analysis.effects) - len(effects):
         clear = sum(e.significant for e in analysis.effects) - sum(e.significant for e in effects)
         yield text(f"and {hidden:,} more, {clear or 'none'} of them clear; --json has all.", "dim")
-
-
-def _label(effect: Effect) -> Text:
-    label = text(effect.label, "" if effect.significant else "dim")
-    if effect.aliases and effect.significant:
-        more = f", {len(effect.aliases) - 1} more" if len(effect.aliases) > 1 else ""
-        label += Text("\n") + text(f" or {effect.aliases[0]}{more}", "dim")
-    return label
+    for effect in effects:
+        if effect.aliases and effect.significant:
+            yield text(f"* {effect.label} includes {listing(effect.aliases, 2)}", "dim")
 
 
 def _bars(means: list[float], clear: list[bool], cells: int) -> Iterator[Text]:
@@ -134,9 +129,9 @@ def _bars(means: list[float], clear: list[bool], cells: int) -> Iterator[Text]:
     scale = (cells - 2) / (high - low) if high > low else 0
     axis = math.ceil(-low * scale)
     for mean, solid in zip(means, clear, strict=True):
-        length = max(round(abs(mean) * scale), solid)
+        length = round(abs(mean) * scale)
         colour = ("#0072B2" if mean > 0 else "#D55E00") if solid else "dim"
-        bar = text(("█" if solid else "░") * length, colour)
+        bar = text(("█" if solid else "░") * length or "■" * solid, colour)
         left, right = (bar, "") if mean < 0 else ("", bar)
         yield Text.assemble(" " * (axis - len(left)), left, text("│", "dim"), right)
 
@@ -146,7 +141,7 @@ def _points(result: DoeResult) -> Iterator[RenderableType]:
     order = first.ranking or first.used
     failed = [i for i, sample in enumerate(result.samples) if sample.failed]
     listed = order[:MAX_POINTS] + failed[:MAX_POINTS]
-    title = f"Points by {wording.plain_name(first.response)}" if first.ranking else "Points"
+    title = f"Points by {plain_name(first.response)}" if first.ranking else "Points"
     rest = f"{len(listed)} of {len(result.samples):,}; --out writes all"
     yield heading(title, rest if len(listed) < len(result.samples) else "")
     yield _point_table(result, listed)
@@ -154,15 +149,15 @@ def _points(result: DoeResult) -> Iterator[RenderableType]:
 
 def _point_table(result: DoeResult, listed: list[int]) -> Table:
     factors, first = result.design.space.factors, result.analyses[0]
-    responses = [f">{wording.plain_name(key)}" for key in result.shown]
+    responses = [f">{plain_name(key)}" for key in result.shown]
     needed = sum(len(f.label) + 2 for f in factors) + sum(max(len(r), 18) + 2 for r in responses)
     apart = needed + 14 <= width()
     headers = (
-        [f">{f.label}" for f in factors] if apart else [listing([f.label for f in factors], 3)]
+        [f">{f.label}" for f in factors] if apart else [listing([f.label for f in factors], 12)]
     )
     rows = table([">Point", *headers, *responses, ""])
     for i in listed:
-        sample, values = result.samples[i], [wording.shown(v) for v in result.design.points[i]]
+        sample, values = result.samples[i], [shown(v) for v in result.design.points[i]]
         found = estimates_of(sample, result.shown).values()
         mark = "best" if first.ranking[:1] == [i] else "tied" if i in first.ties else ""
         rows.add_row(
@@ -183,5 +178,7 @@ def _legend(result: DoeResult) -> Iterator[str]:
     yield from (
         meaning for kind, meaning in _MEANINGS.items() if any(e.kind == kind for e in effects)
     )
-    if any(effect.aliases and effect.significant for effect in effects):
-        yield "or: the design cannot tell these apart; the figure is their sum."
+    if any(effect.aliases for effect in effects):
+        yield "*: the figure includes interactions that this design cannot tell from it."
+    if result.analyses[0].ties:
+        yield "tied: cannot be told from the best. More --replications may separate them."

@@ -6,6 +6,7 @@ computed once for each replication, and its interval comes from how those figure
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from studies.doe.fit import TINY, Fit
 from studies.doe.terms import Floats, Kind, Term
 from studies.factors import Factor, Space, Value
 from studies.statistics import ALPHA, ROUNDING, Estimate, estimates, t_quantile
+
+Flags = NDArray[np.bool_]
 
 UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan, 0)
 PLOTTED = 4  # interactions for each response
@@ -51,12 +54,14 @@ def measure(fit: Fit, y: Floats, response: str, balanced: bool) -> list[Effect]:
             np.hypot(from_noise, t_quantile(max(fit.spare_points, 1), alpha) * misfit)
         )
 
+    # The many interactions would otherwise use up the error rate that the few factors need.
+    is_main = np.array([term.kind == "main" for term in fit.terms], dtype=bool)
+    families = [f for f in (fit.separable & is_main, fit.separable & ~is_main) if f.any()]
     significant = np.zeros(len(means), dtype=bool)
-    while undecided := int((fit.separable & ~significant).sum()):  # Holm's method
-        passing = fit.separable & (np.abs(means) > half_widths(ALPHA / undecided))
-        if (passing == significant).all():
-            break
-        significant = passing
+    for family in families:
+        significant |= _holm(
+            family, lambda a: np.abs(means) > half_widths(a), ALPHA / len(families)
+        )
 
     sizes = dict(zip(fit.terms, np.abs(means).tolist(), strict=True))
     effects = []
@@ -89,6 +94,17 @@ def unmeasured(space: Space, fit: Fit | None, response: str) -> list[Effect]:
     return [Effect(response, "main", [factor.name], factor.label, "") for factor in missing]
 
 
+def _holm(family: Flags, passing_at: Callable[[float], Flags], alpha: float) -> Flags:
+    """The members that pass, when the chance of any false pass is to be at most `alpha`."""
+    passed = np.zeros_like(family)
+    while undecided := int((family & ~passed).sum()):
+        passing = family & passing_at(alpha / undecided)
+        if (passing == passed).all():
+            break
+        passed = passing
+    return passed
+
+
 def _misfit(fit: Fit, y: Floats) -> Floats:
     """Each effect's standard error from the residuals, less their noise (a sandwich estimate)."""
     if not fit.spare_points or y.shape[1] < 2:
@@ -97,7 +113,7 @@ def _misfit(fit: Fit, y: Floats) -> Floats:
     residuals[np.abs(residuals) <= ROUNDING * np.abs(y).max()] = 0
     excess = residuals.mean(axis=1) ** 2 - residuals.var(axis=1, ddof=1) / y.shape[1]
     variances = fit.weights[1:] ** 2 @ (excess / np.maximum(1 - fit.leverage, TINY))
-    return np.sqrt(variances.clip(min=0))
+    return np.asarray(np.sqrt(variances.clip(min=0)))
 
 
 def _chain(fit: Fit, term: Term, sizes: dict[Term, float]) -> list[tuple[Term, float]]:
@@ -139,9 +155,7 @@ def strongest_interactions(space: Space, fit: Fit, y: Floats, response: str) -> 
     return found
 
 
-def _cell_means(
-    fit: Fit, means: Floats, positions: list[int], a: Term, b: Term
-) -> NDArray[np.float64]:
+def _cell_means(fit: Fit, means: Floats, positions: list[int], a: Term, b: Term) -> Floats:
     """Averages over the other factors; a row for each end of `b`."""
     x, cells = fit.x.copy(), []
     for of_b, of_a in itertools.product(b.ends, a.ends):

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REPLICATIONS = 10
-LARGE = 5000  # replications, from which a design says how long it will take
+LARGE = 500  # points at the default replications, from which a design says how long it will take
 
 
 def design_experiment(
@@ -63,7 +63,7 @@ def design_experiment(
         replications = study.replications(REPLICATIONS)
 
         study.points = _extremes(plan, points)
-        if announce and len(points) * replications >= LARGE:
+        if announce and len(points) * max(replications / REPLICATIONS, 1) >= LARGE:
             study.check(study.points)
             announce(_forecast(study, len(points), replications))
         study.check(points)

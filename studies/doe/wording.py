@@ -8,12 +8,10 @@ from studies.doe.analysis import Analysis
 from studies.doe.designs import ROMAN, Design
 from studies.doe.effects import Effect
 from studies.doe.surface import Surface
-from studies.factors import Value
 from studies.samples import Sample
 from studies.statistics import estimate
-from studies.wording import count, listing, number, plus_minus
+from studies.wording import count, listing, number, plain_name, plus_minus, shown
 
-_PLAIN_NAMES = {kpis.THROUGHPUT: "throughput", kpis.LEAD_TIME: "lead time", kpis.WIP: "WIP"}
 _RESOLUTIONS = {
     3: "a factor's effect may really be an interaction of two others. Confirm with "
     "--design fractional:4.",
@@ -22,16 +20,8 @@ _RESOLUTIONS = {
 }
 
 
-def plain_name(key: str) -> str:
-    return _PLAIN_NAMES.get(key, key)
-
-
 def roman(resolution: int) -> str:
     return ROMAN[resolution - 1] if resolution <= len(ROMAN) else str(resolution)
-
-
-def shown(value: Value) -> str:
-    return number(value) if isinstance(value, float) else str(value)
 
 
 def answer(design: Design, samples: Sequence[Sample], found: Analysis) -> str:
@@ -41,9 +31,16 @@ def answer(design: Design, samples: Sequence[Sample], found: Analysis) -> str:
     measured = [effect for effect in found.effects if effect.separable]
     if not measured:
         return f"These points cannot separate the effect of any factor on {name}."
-    clear = [effect for effect in measured if effect.significant]
-    if clear:
-        return f"The largest effect on {name}: {_effect(clear[0], design)}."
+    if clear := [effect for effect in measured if effect.significant]:
+        least = abs(clear[0].estimate.mean) - clear[0].estimate.half_width
+        rivals = [
+            effect.label
+            for effect in measured
+            if effect.factors != clear[0].factors
+            and abs(effect.estimate.mean) + effect.estimate.half_width >= least
+        ]
+        doubt = f" {listing(rivals, 3)} may matter as much." if rivals else ""
+        return _effect(clear[0], name) + doubt
     if not any(effect.estimate.mean for effect in measured):
         return f"The factors have no effect on {name} at these points."
     return (
@@ -69,28 +66,30 @@ def _best_point(design: Design, samples: Sequence[Sample], found: Analysis) -> s
     point = f"({', '.join(values)})" if len(values) <= 12 else f"point {samples[best].point.name}"
     most = "highest" if kpis.direction(found.response) == "max" else "lowest"
     ties = f"; {count(len(found.ties), 'other')} cannot be told from it" if found.ties else ""
+    figure = plus_minus(estimate(samples[best].column(found.response)))
     return (
         f"Of {count(len(found.used), 'allocation')}, {point} has the {most} "
-        f"{plain_name(found.response)}, {plus_minus(estimate(samples[best].column(found.response)))}{ties}."
+        f"{plain_name(found.response)}: {figure}{ties}."
     )
 
 
-def _effect(effect: Effect, design: Design) -> str:
+def _effect(effect: Effect, name: str) -> str:
     size = plus_minus(effect.estimate.scaled(math.copysign(1, effect.estimate.mean)))
     rises = effect.estimate.mean > 0
+    if effect.kind == "main":
+        move = effect.change.replace(" → ", " to ", 1)
+        cause = f"adding {move[1:]}" if move.startswith("+") else f"going from {move}"
+        verb = "raises" if rises else "lowers"
+        return f"{effect.label} matters most: {cause} {verb} {name} by {size}."
     if effect.kind == "curvature":
-        side = "higher" if rises else "lower"
-        return f"it is {size} {side} in the middle of {effect.label} than halfway between its ends"
-    if effect.kind != "main":
-        return f"the {effect.change} {effect.label}, {plus_minus(effect.estimate, signed=True)}"
-    free = any(factor.name in effect.factors for factor in design.space.free)
-    move = (
-        f"going {effect.change} in {effect.label}"
-        if free
-        else f"{effect.change} for {effect.label}"
+        return (
+            f"{effect.label} matters most, but not in a straight line: in the middle of its range, "
+            f"{name} is {size} {'above' if rises else 'below'} the average of the two ends."
+        )
+    return (
+        f"The largest effect on {name} is the {effect.change} of {effect.label}, "
+        f"{plus_minus(effect.estimate, signed=True)}: choose these two together."
     )
-    move = move.replace("going ", "going from ", 1).replace(" → ", " to ", 1)
-    return f"{move} {'raises' if rises else 'lowers'} it by {size}"
 
 
 def _limits(design: Design, samples: Sequence[Sample], found: Analysis) -> Iterator[str]:
@@ -104,15 +103,16 @@ def _limits(design: Design, samples: Sequence[Sample], found: Analysis) -> Itera
     if found.replications == 1:
         yield "One replication gives no intervals, so no effect can be called clear."
     if lost := [effect.label for effect in found.effects if not effect.separable]:
-        yield f"These points cannot separate the effect of {listing(lost)}: each must vary by itself."
+        yield f"To separate the effect of {listing(lost)}, add points that vary each by itself."
     if found.fit is None:
         return
+    doubtful = [e for e in found.effects if e.separable and e.estimate.mean and not e.significant]
+    if found.replications > 1 and any(effect.kind == "main" for effect in doubtful):
+        yield "An effect that is not clear may still be real; more --replications would tell."
     if found.fit.pairs_left_out and not design.resolution:
         enough = "a factorial design" if design.name == "oat" else "more points"
-        yield (
-            f"These points cannot separate {count(found.fit.pairs_left_out, 'two-factor interaction')}; "
-            f"that takes {enough}."
-        )
+        pairs = count(found.fit.pairs_left_out, "two-factor interaction")
+        yield f"These points cannot separate {pairs}; that takes {enough}."
     if design.name == "oat":
         yield "Each effect holds with the other factors at the middle of their ranges."
     if not found.balanced and found.fit.spare_points:

@@ -37,8 +37,9 @@ class Factor:
 
     @property
     def label(self) -> str:
-        """A shorter name, for people."""
-        first = re.sub(r"^(blocks|parameters)\.|(?<=\.)params\.", "", self.paths[0])
+        """A shorter name, for people. A buffer's name alone stands for its capacity."""
+        first = re.sub(r"^blocks\.(.*?)(\.params)?\.capacity$", r"\1", self.paths[0])
+        first = re.sub(r"^(blocks|parameters)\.|(?<=\.)params\.", "", first)
         return first if len(self.paths) == 1 else f"{first} (+{len(self.paths) - 1})"
 
     @cached_property

@@ -45,9 +45,9 @@ def experiments() -> list[Experiment]:
         erlang_service(0.8, phases=4),
         erlang_arrivals_and_service(0.9, phases=4),
         loss(0.9, room=5),
-        blocking_line("Markov chain: three stations, no buffers", [1, 1, 1], [0, 0]),
+        blocking_line("No buffers (Markov chain)", [1, 1, 1], [0, 0]),
         blocking_line(
-            "Markov chain: four stations, two that fail",
+            "Buffers and failures (Markov chain)",
             [0.9, 1, 0.8, 1.1],
             [2, 3, 1],
             mtbf=[None, 40, 25, None],
@@ -63,7 +63,7 @@ def single_server(load: float) -> Experiment:
         Claim(f"WIP at load {load:.0%}", WIP, wip),
         Claim(f"lead time at load {load:.0%}", LEAD_TIME, wip / load),
     ]
-    return Experiment("One station (M/M/1)", blocks, 8000 / (1 - load), claims)
+    return Experiment("One station (M/M/1)", blocks, 6000 / (1 - load), claims)
 
 
 def jackson(rate: float, times: Sequence[float]) -> Experiment:
@@ -77,7 +77,7 @@ def jackson(rate: float, times: Sequence[float]) -> Experiment:
         ),
         LITTLE,
     ]
-    return Experiment("Three stations in series (Jackson)", blocks, 25_000, claims)
+    return Experiment("Three in series (Jackson)", blocks, 15_000, claims)
 
 
 def overloaded_line(places: int) -> Experiment:
@@ -93,14 +93,14 @@ def overloaded_line(places: int) -> Experiment:
             Claim(f"throughput, buffers of {places}", THROUGHPUT, bound),
             Claim("bottleneck down %", "station/s2/Down %", 100 * mttr / (mtbf + mttr)),
         ]
-    return Experiment("Failures past capacity (effective-time bound)", blocks, 20_000, claims)
+    return Experiment("Failures (effective-time bound)", blocks, 10_000, claims)
 
 
 def erlang_service(load: float, phases: int) -> Experiment:
     blocks = _line(f"EXPO({1 / load})", [{"duration": f"ERLANG(1, {phases})"}])
     wait = queues.pollaczek_khinchine_wait(load, 1, 1 / phases)
-    claim = Claim("wait, Poisson arrivals (Pollaczek-Khinchine)", WAIT, wait)
-    return Experiment(f"Erlang-{phases} service", blocks, 30_000, [claim])
+    claim = Claim("wait (Pollaczek-Khinchine)", WAIT, wait)
+    return Experiment(f"Erlang-{phases} service", blocks, 20_000, [claim])
 
 
 def erlang_arrivals_and_service(load: float, phases: int) -> Experiment:
@@ -109,7 +109,7 @@ def erlang_arrivals_and_service(load: float, phases: int) -> Experiment:
     wait = queues.kingman_wait(*queue)
     allowance = max(abs(bound - wait) for bound in queues.wait_bounds(*queue))
     claim = Claim("wait, Erlang arrivals (Kingman)", WAIT, wait, "approximation", allowance)
-    return Experiment(f"Erlang-{phases} service", blocks, 30_000, [claim])
+    return Experiment(f"Erlang-{phases} service", blocks, 20_000, [claim])
 
 
 def loss(load: float, room: int) -> Experiment:
@@ -124,7 +124,7 @@ def loss(load: float, room: int) -> Experiment:
         Claim("arrivals lost %", percent_lost, 100 * shares[-1]),
         Claim("WIP", WIP, sum(parts * share for parts, share in enumerate(shares))),
     ]
-    return Experiment(f"Loss at a full station (M/M/1/{room})", blocks, 20_000, claims)
+    return Experiment(f"Loss at a full station (M/M/1/{room})", blocks, 10_000, claims)
 
 
 def blocking_line(
@@ -149,20 +149,22 @@ def blocking_line(
         claims.append(
             Claim("parts in the buffer after it", "buffer/b3/Avg Content", exact.buffer_mean[1])
         )
-    return Experiment(group, _line(None, stations, [None, *buffers]), 20_000, claims)
+    return Experiment(group, _line(None, stations, [None, *buffers]), 10_000, claims)
 
 
 def _little_gap(sample: Sample) -> Matrix:
     return sample.column(WIP) - sample.column(THROUGHPUT) * sample.column(LEAD_TIME)
 
 
-LITTLE = Claim("WIP − throughput × lead time (Little)", _little_gap, 0)
+LITTLE = Claim("Little: WIP − flow × lead time", _little_gap, 0)
 
 
 def _line(gap: str | None, stations: list[Block], places: Sequence[int | None] = ()) -> list[Block]:
     """Stations `s1`, `s2`... behind buffers `b1`, `b2`...; without a `gap`, never starved."""
     source = {"interarrival": gap, "when_full": "lose" if places else "wait"}
-    blocks = [{"name": "source", "type": "CREATE", **(source if gap else {"saturated": True})}]
+    blocks: list[Block] = [
+        {"name": "source", "type": "CREATE", **(source if gap else {"saturated": True})}
+    ]
     for i, station in enumerate(stations, 1):
         if places and places[i - 1] is not None:
             blocks.append({"name": f"b{i}", "type": "BUFFER", "capacity": places[i - 1]})

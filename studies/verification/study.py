@@ -54,7 +54,8 @@ class VerifyResult(Result):
         failed = [f"{check.group}: {check.name}" for check in self.checks if not check.passed]
         of_all = count(len(self.checks), "check")
         if failed:
-            return f"The engine disagrees with theory in {len(failed)} of {of_all} ({listing(failed, 3)})."
+            which = listing(failed, 3)
+            return f"The engine disagrees with theory in {len(failed)} of {of_all} ({which})."
         if self.interrupted:
             return f"Interrupted after {of_all}, with no disagreement."
         return f"The engine agrees with theory in all {of_all}."
@@ -65,7 +66,7 @@ class VerifyResult(Result):
             f"Intervals are 95%, from {REPLICATIONS} replications, so about one in 20 misses by "
             "chance. Tolerances are wider: they are set from the standard errors, so that a sound "
             f"engine fails about one whole verification in {1 / FALSE_ALARMS:,.0f}.",
-            "Kingman's formula is an approximation; its tolerance adds the most that it can be off.",
+            "Kingman's formula is an approximation; its tolerance adds its largest error.",
         ]
 
     def test_cases(self) -> list[Verdict]:
