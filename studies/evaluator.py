@@ -5,31 +5,21 @@ import json
 import math
 from collections.abc import Callable, Sequence
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from engine import __version__
 from engine.formats.document import Document
-from engine.problems import InputError, Problem, RunError
+from engine.problems import InputError, Problem
 from studies.evaluation.batches import Rows, System, Yield, simulate
 from studies.evaluation.checkpoint import Checkpoint
-from studies.evaluation.executors import Executor, Lost
+from studies.evaluation.executors import WORKER_DIED, Answer, Executor, Item, Lost
 from studies.evaluation.ledger import Ledger
 from studies.evaluation.plan import Plan
 from studies.samples import Point, Sample
 from studies.settings import Progress
 from studies.window import Window
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
-
-_WORKER_DIED = Problem(
-    "E_WORKER_DIED",
-    "",
-    "Every worker that took this work died.",
-    "The machine may be out of memory; try fewer --workers.",
-)
 
 
 class Evaluator:
@@ -50,7 +40,9 @@ class Evaluator:
         checkpoint: Checkpoint | None = None,
         progress: Callable[[Progress], None] | None = None,
     ) -> None:
-        self._document, self._window, self._seed, self._crn = document, window, seed, crn
+        # Without its file, so that a problem reads the same wherever and whenever it was found.
+        self._document = Document(document.name, document.data)
+        self._window, self._seed, self._crn = window, seed, crn
         self._executor, self._checkpoint, self._progress = executor, checkpoint, progress
         self._digest = _digest(__version__, np.__version__, document.to_json())
         self._ledgers: dict[str, Ledger] = {}
@@ -95,17 +87,7 @@ class Evaluator:
 
         `seconds` is a rough guess of the time for all items on one core.
         """
-        if len(items) < 2 or not self._executor.pays(seconds):
-            began = perf_counter()
-            results = [function(item) for item in items]
-            self._executor.note_unshared(perf_counter() - began)
-            return results
-        answers: dict[int, Answer] = {}
-        for index, answer in self._executor.run(function, enumerate(items), self._report):
-            if isinstance(answer, Lost):
-                raise RunError(_WORKER_DIED)
-            answers[index] = answer
-        return [answers[index] for index in range(len(items))]
+        return self._executor.map(function, items, seconds, self._report)
 
     def seed(self, stage: int = 0, point: Point | None = None) -> int:
         """The seed of a stage's random numbers, for one point or all."""
@@ -177,7 +159,7 @@ class Evaluator:
             elif len(batch) > 1 or batch[0].stop - batch[0].start > 1:
                 plan.suspects.update(owners)
             else:
-                owners[0].add(Rows(batch[0].start, (), np.empty((0, 0)), _WORKER_DIED))
+                owners[0].add(Rows(batch[0].start, (), np.empty((0, 0)), WORKER_DIED))
 
     def _record(self, plan: Plan, owners: list[Ledger], finished: list[Rows]) -> None:
         pairs = list(zip(owners, finished, strict=False))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from os.path import expanduser
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -62,18 +62,18 @@ class Settings:
     progress: Callable[[Progress], None] | None = None
     command: Sequence[str] | None = None  # as typed, for the record
 
-    @classmethod
-    def of(cls, keywords: Mapping[str, Any]) -> Self:
+    @staticmethod
+    def of(keywords: Mapping[str, Any]) -> "Settings":
         """Check keywords, which may be text as typed, and report all that are wrong at once."""
         given = {name: _as_meant(name, value) for name, value in keywords.items()}
-        known = [setting.name for setting in fields(cls)]
+        known = [setting.name for setting in fields(Settings)]
         problems = [
             Problem("E_SETTING", name, "There is no such setting.", did_you_mean(name, known))
             for name in given
             if name not in known
         ]
         try:
-            settings = TypeAdapter(cls).validate_python(given)
+            settings = _SETTINGS.validate_python(given)
         except ValidationError as error:
             for name, wrong in {str(e["loc"][0]): e["msg"] for e in error.errors()}.items():
                 reason = f"Expected {_EXPECTED[name]}" if name in _EXPECTED else wrong
@@ -88,6 +88,9 @@ class Settings:
         """The files to write, by setting."""
         paths = {name: getattr(self, name) for name in _OUTPUTS}
         return {name: Path(expanduser(path)) for name, path in paths.items() if path is not None}
+
+
+_SETTINGS = TypeAdapter(Settings)
 
 
 def flag(setting: str) -> str:

@@ -4,13 +4,14 @@ import platform
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from engine import __version__, kpis
+from engine.formats.document import Document
 from engine.problems import InputError, NagaError, Problem
 from engine.simulator import Simulator
 from studies import requirements
@@ -25,11 +26,14 @@ from studies.results.files import too_large
 from studies.results.outputs import check_outputs, write_outputs
 from studies.results.provenance import Provenance
 from studies.results.result import plain
-from studies.samples import Point, Sample
+from studies.samples import Point
 from studies.settings import RECORDED, Settings
 from studies.window import Window, choose
 
 SomeResult = TypeVar("SomeResult", bound=Result)
+
+_LOT = 25  # points that a worker checks at a time
+_SECONDS_TO_CHECK_A_BLOCK = 3e-5
 
 
 class Study:
@@ -126,12 +130,12 @@ class Study:
     def check(self, points: Sequence[Point]) -> None:
         """Refuse the study unless every point is a valid model."""
         self._check_size(len(points))
+        lots = [points[i : i + _LOT] for i in range(0, len(points), _LOT)]
+        seconds = len(points) * len(self.model.blocks) * _SECONDS_TO_CHECK_A_BLOCK
         problems: dict[Problem, Problem] = {}
-        for point in points:
-            try:
-                self.document.model(point.values)
-            except InputError as error:
-                for problem in error.problems:
+        for invalid in self._executor.map(partial(_invalid, self.document), lots, seconds):
+            for point in invalid:
+                for problem in _errors(self.document, point):  # here they get file positions
                     problems.setdefault(problem, _at(point, problem))
         if problems:
             raise InputError(*problems.values())
@@ -153,7 +157,11 @@ class Study:
         """
         result.provenance = self._provenance()
         result.interrupted = self.interrupted
-        failures = [_failure(s, s.problem) for s in result.samples if s.problem and failures_matter]
+        failures = [
+            self._failure(sample.point, sample.problem)
+            for sample in result.samples
+            if sample.problem and failures_matter
+        ]
         result.problems = list(dict.fromkeys([*self.problems, *result.problems, *failures]))
         if self.interrupted:
             result.problems += self._how_to_carry_on()
@@ -173,6 +181,10 @@ class Study:
             yield checkpoint
         finally:
             checkpoint.close(keep=not self._saved)
+
+    def _failure(self, point: Point, problem: Problem) -> Problem:
+        problem = self.document.located(problem)
+        return _at(point, problem) if point.values else problem
 
     def _check_size(self, points: int) -> None:
         path, rows = self.settings.dataset, points * self.replications(1)
@@ -214,9 +226,17 @@ class Study:
         return [kept, *filter(None, [self._checkpoint.problem])]
 
 
+def _invalid(document: Document, points: Sequence[Point]) -> list[Point]:
+    return [point for point in points if _errors(document, point)]
+
+
+def _errors(document: Document, point: Point) -> list[Problem]:
+    try:
+        document.model(point.values)
+    except InputError as error:
+        return error.problems
+    return []
+
+
 def _at(point: Point, problem: Problem) -> Problem:
     return replace(problem, message=f"In '{point.name}': {problem.message}")
-
-
-def _failure(sample: Sample, problem: Problem) -> Problem:
-    return _at(sample.point, problem) if sample.point.values else problem

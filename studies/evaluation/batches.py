@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.formats.document import Document
-from engine.problems import NagaError, Problem
+from engine.problems import InputError, Problem, RunError
 from engine.simulator import Simulator
 from studies.samples import Matrix
 
@@ -86,12 +87,19 @@ def _replicate(job: Job, deadline: float, pulse: Callable[[], None] | None) -> R
             rows.append([kpis.get(key, np.nan) for key in keys])
             if perf_counter() > deadline:
                 break
-    except NagaError as error:
+    except InputError as error:
         problem = error.problems[0]
+    except RunError as error:
+        problem = _at_written_path(error.problems[0], job.system.document)
     except Yield:
         pass
     matrix = np.array(rows, dtype=np.float64).reshape(len(rows), len(keys))
     return Rows(job.start, keys, matrix, problem, perf_counter() - began)
+
+
+def _at_written_path(problem: Problem, document: Document) -> Problem:
+    """The kernel names paths in our own format, whatever the file's is."""
+    return replace(problem, where=document.format.translate(document.data).origin(problem.where))
 
 
 def _simulator(system: System) -> Simulator:

@@ -57,7 +57,7 @@ class Ledger:
             size = max(stop, self.wanted, len(self._matrix) * 3 // 2)
             while size // 8 >= max(stop, 1000):  # in steps, of which the last copies little
                 size //= 8
-            larger = np.empty((size, rows.shape[1]))
+            larger = np.empty((size, rows.shape[1]), order="F")  # tables take whole columns
             if self._count:
                 larger[: self._count] = self._matrix[: self._count]
             self._matrix = larger

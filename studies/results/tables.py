@@ -41,10 +41,12 @@ def dataset_columns(samples: Sequence[Sample], scenarios: bool = False) -> Colum
     columns["Seed"] = each(sample.seed for sample in samples)
     columns["Replication"] = [number for count in counts for number in range(count)]
     columns["Status"] = [s for x in samples for s in ["ok"] * x.n + [x.status] * x.failed]
-    return columns | _figures(samples, counts)
+    return {**columns, **_figures(samples, counts)}
 
 
 def _figures(samples: Sequence[Sample], counts: list[int]) -> Mapping[str, Matrix]:
+    if len(samples) == 1 and not samples[0].failed:  # needs no second copy
+        return dict(zip(samples[0].keys, samples[0].matrix.T, strict=True))
     headers = dict.fromkeys(sample.keys for sample in samples)
     keys = {key: i for i, key in enumerate(dict.fromkeys(k for h in headers for k in h))}
     places = {header: [keys[key] for key in header] for header in headers}

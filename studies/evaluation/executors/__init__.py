@@ -1,14 +1,23 @@
 """Who does the work: processes on this machine, or a Dask cluster."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from time import perf_counter
 from typing import TypeVar
+
+from engine.problems import Problem, RunError
 
 Label = TypeVar("Label")
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 TICK_SECONDS = 0.2
+WORKER_DIED = Problem(
+    "E_WORKER_DIED",
+    "",
+    "Every worker that took this work died.",
+    "The machine may be out of memory; try fewer --workers.",
+)
 
 
 class Lost:
@@ -40,3 +49,23 @@ class Executor(ABC):
     @abstractmethod
     def close(self) -> None:
         """Stop all work at once."""
+
+    def map(
+        self,
+        function: Callable[[Item], Answer],
+        items: Sequence[Item],
+        seconds: float,
+        tick: Callable[[], None] = lambda: None,
+    ) -> list[Answer]:
+        """The answers in order, from the workers only if `seconds` of work make that pay."""
+        if len(items) < 2 or not self.pays(seconds):
+            began = perf_counter()
+            results = [function(item) for item in items]
+            self.note_unshared(perf_counter() - began)
+            return results
+        answers: dict[int, Answer] = {}
+        for index, answer in self.run(function, enumerate(items), tick):
+            if isinstance(answer, Lost):
+                raise RunError(WORKER_DIED)
+            answers[index] = answer
+        return [answers[index] for index in range(len(items))]

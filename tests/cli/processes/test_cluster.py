@@ -98,3 +98,14 @@ def test_a_scheduler_that_does_not_answer_is_refused(naga, model, monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         refused = naga("run", model, "--scheduler", address, "--json")
     assert (refused.status, refused.codes) == (2, ["E_CLUSTER"])
+
+
+def test_a_cluster_without_workers_is_refused(cluster, naga, model, monkeypatch):
+    monkeypatch.setattr(executor, "_FIRST_WORKER_SECONDS", 0.2)
+    cluster.remove(cluster.worker)
+    try:
+        refused = naga("run", model, "--scheduler", cluster.address, "--json")
+    finally:
+        cluster.worker = cluster.add_worker()
+    assert refused.status == 2
+    assert "no workers" in refused.json["problems"][-1]["message"]

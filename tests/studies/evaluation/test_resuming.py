@@ -109,7 +109,7 @@ def test_a_failure_is_remembered(tmp_path, stop_after):
     [
         lambda data: b"junk" * 500,
         lambda data: data[:5000],
-        lambda data: data[:4096] + data[:4095:-1],
+        lambda d: d[:4096] + d[:4095:-1],
     ],
     ids=["replaced", "cut", "scrambled"],
 )
