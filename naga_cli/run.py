@@ -39,7 +39,7 @@ def command(
 
     Example: naga run line_with_buffers --set blocks.buffer_2.capacity=8
     """
-    perform(partial(run, model, scenario=scenario, response=response or ()), view, shared)
+    perform(partial(run, model, scenario=scenario, responses=response or ()), view, shared)
 
 
 def view(result: RunResult) -> Iterator[RenderableType]:
@@ -75,7 +75,7 @@ def _headline(result: RunResult) -> RenderableType:
     units = {kpis.THROUGHPUT: rate, kpis.LEAD_TIME: result.time_unit, kpis.WIP: "parts"}
     rows = render.table(["", ""])
     for key, unit in units.items():
-        after = text("" if key in result.flagged else f" {unit}", "dim")
+        after = text(f" {unit}" if key in result.kpis.keys() - result.flagged else "", "dim")
         rows.add_row(title(key), _figure(result, key, "bold") + after)
     for fate in ("Lost", "Scrapped"):
         if result.mean(key := f"system/Total Entities {fate}") > 0:

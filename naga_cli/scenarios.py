@@ -45,7 +45,7 @@ def command(
 
     Example: naga scenarios robot_line --response lead_time
     """
-    own = {"only": scenario or (), "response": response or (), "goal": goal}
+    own = {"only": scenario or (), "responses": response or (), "goal": goal}
     perform(partial(compare_scenarios, model, table, **own), view, shared)
 
 

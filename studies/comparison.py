@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from studies.samples import Sample
-from studies.statistics import ALPHA, Estimate, estimates, subtract, t_quantile, welch
+from studies.statistics import ALPHA, Estimate, estimates, subtract, t_quantile, welch_differences
 from studies.summary import Difference
 
 POWER = 0.84  # standard errors to spare, for an 80% chance that a comparison is settled
@@ -64,4 +64,4 @@ class Comparison:
         if self.paired:
             n = min(len(a), len(b))
             return estimates(subtract(a[:n], b[:n]), alpha)
-        return [welch(x, y, alpha) for x, y in zip(estimates(a), estimates(b), strict=True)]
+        return welch_differences(a, b, alpha)

@@ -68,7 +68,8 @@ class ScenariosResult(Result):
         if found and sample is not baseline and not baseline.failed:
             scenario.differences = self.comparison.against(sample, baseline)
             gap = scenario.differences.get(self.response)
-            if gap and not gap.significant:
+            quotable = self.response not in flagged + steady.flagged(baseline, self.window)
+            if gap and quotable and not gap.significant:
                 scenario.replications_to_settle = self.comparison.replications_to_settle(gap)
         return scenario
 
@@ -76,7 +77,7 @@ class ScenariosResult(Result):
     def answer(self) -> str:
         what = plain_name(self.response)
         if not self.ranked:
-            return f"No scenario has a long-run value of {what} to rank it by."
+            return f"No scenario has given a long-run value of {what} to rank it by."
         leader, *_ = self.ranked
         value = plus_minus(leader.kpis[self.response])
         rivals = [f"'{point.name}'" for point in self.ranked[1:] if point.may_be_best]
@@ -135,11 +136,11 @@ def compare_scenarios(
     scenarios: Scenarios | str | Path | None = None,
     *,
     only: str | Sequence[str] = (),
-    response: str | Sequence[str] = (),
+    responses: str | Sequence[str] = (),
     goal: str | None = None,
     **settings: Any,
 ) -> ScenariosResult:
-    """Rank scenarios on the first `response`, and give each KPI's difference from the baseline.
+    """Rank scenarios on the first of `responses`, and give each KPI's difference from the baseline.
 
     `scenarios` replaces the model's own: `{name: {path: value}}`, or a table with a row for each
     scenario and a column for each path. `only` picks some by name. The baseline is the scenario
@@ -152,12 +153,12 @@ def compare_scenarios(
             study.problems += warnings
         points = _points(study.document.scenarios if scenarios is None else scenarios, only)
         study.check(points)
-        responses = summary.response_keys(response, study.keys)
+        responses = summary.response_keys(responses, study.keys)
         goal = _goal(responses[0], goal)
         shown = summary.shown_keys(study.settings.kpi, study.keys)
         study.options = {
             "scenarios": {p.name: p.values for p in points},
-            "response": responses,
+            "responses": responses,
             "goal": goal,
         }
         changed = [point for point in points if point.values]

@@ -103,10 +103,11 @@ class RunResult(Result):
         if self.little is None:
             return ""
         wip, product, holds = self.little
-        sides = f"WIP {number(wip)}, departures × time in system {number(product)}"
+        form = ",.2f" if wip >= 1 else "#.3g"
+        sides = f"WIP {wip:{form}}, departures × time in system {product:{form}}"
         if holds:
             return f"Little's law holds: {sides}."
-        return f"Little's law does not hold ({sides}): many parts outlast the run, or are merged."
+        return f"Little's law is off: {sides}. The run is short, or parts pile up or merge."
 
     def findings(self) -> dict[str, Any]:
         notes = [self.little_note, *self.window.notes]
@@ -139,25 +140,25 @@ def run(
     model: ModelSource,
     *,
     scenario: str | None = None,
-    response: str | Sequence[str] = (),
+    responses: str | Sequence[str] = (),
     label: str = summary.BASELINE,
     **settings: Any,
 ) -> RunResult:
     """Replicate a model, and estimate all its KPIs.
 
-    `scenario` is applied before `set`. `response` is what `precision` applies to, by default
+    `scenario` is applied before `set`. `responses` are what `precision` applies to, by default
     throughput. `label` names the run in the tables, unless a scenario does.
     """
     document = load(model)
     if scenario is not None:
         chosen = summary.find_scenario(scenario, document.scenarios)
         document, label = document.with_overrides(chosen.values), chosen.name
-    with Study("run", document, settings, {"response": response, "label": label}) as study:
-        responses = summary.response_keys(response, study.keys)
+    with Study("run", document, settings, {"responses": responses, "label": label}) as study:
+        keys = summary.response_keys(responses, study.keys)
         replications = study.replications(summary.DEFAULT_REPLICATIONS)
         result = RunResult(
             shown=summary.shown_keys(study.settings.kpi, study.keys),
-            **replicate(study, [Point(label)], replications, responses),
+            **replicate(study, [Point(label)], replications, keys),
             name=study.model.name,
             time_unit=study.model.time_unit,
             window=study.window,

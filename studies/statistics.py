@@ -53,22 +53,12 @@ def t_quantile(df: ArrayLike, alpha: float = ALPHA) -> np.ndarray:
 
 def estimates(matrix: ArrayLike, alpha: float = ALPHA) -> list[Estimate]:
     """One estimate for each column of a matrix with a row per replication."""
-    values = np.asarray(matrix, dtype=float)
-    known = np.isfinite(values)
-    n = known.sum(axis=0)
-    # Measuring from the least value keeps a column of equal figures exact.
-    least = values.min(axis=0, where=known, initial=np.inf)
-    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        mean = least + (values - least).sum(axis=0, where=known) / n
-        variance = np.square(values - mean).sum(axis=0, where=known) / np.maximum(n - 1, 0)
-        se = np.sqrt(variance / n)
-        half = t_quantile(n - 1, alpha) * se if len(values) > 1 else se
-        columns = (mean, mean - half, mean + half, se, n)
-    return [Estimate(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    mean, se, n = _moments(matrix)
+    return _intervals(mean, se, n, n - 1, alpha)
 
 
 def estimate(values: ArrayLike, alpha: float = ALPHA) -> Estimate:
-    return estimates(np.asarray(values, dtype=float).reshape(-1, 1), alpha)[0]
+    return estimates(_column(values), alpha)[0]
 
 
 def subtract(values: ArrayLike, baseline: ArrayLike) -> np.ndarray:
@@ -86,13 +76,40 @@ def paired_difference(values: ArrayLike, baseline: ArrayLike, alpha: float = ALP
 
 def welch_difference(values: ArrayLike, baseline: ArrayLike, alpha: float = ALPHA) -> Estimate:
     """`values` less `baseline` for independent samples, whose variances may differ."""
-    return welch(estimate(values), estimate(baseline), alpha)
+    return welch_differences(_column(values), _column(baseline), alpha)[0]
 
 
-def welch(a: Estimate, b: Estimate, alpha: float = ALPHA) -> Estimate:
-    mean, se = float(subtract(a.mean, b.mean)), math.hypot(a.se, b.se)
-    half = se
-    if se > 0:
-        df = 1 / sum((side.se / se) ** 4 / (side.n - 1) for side in (a, b))
-        half = float(t_quantile(df, alpha)) * se
-    return Estimate(mean, mean - half, mean + half, se, min(a.n, b.n))
+def welch_differences(a: ArrayLike, b: ArrayLike, alpha: float = ALPHA) -> list[Estimate]:
+    """Column by column."""
+    (mean_a, se_a, n_a), (mean_b, se_b, n_b) = _moments(a), _moments(b)
+    se = np.hypot(se_a, se_b)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        df = 1 / ((se_a / se) ** 4 / (n_a - 1) + (se_b / se) ** 4 / (n_b - 1))
+    return _intervals(subtract(mean_a, mean_b), se, np.minimum(n_a, n_b), df, alpha)
+
+
+def _column(values: ArrayLike) -> np.ndarray:
+    return np.asarray(values, dtype=float).reshape(-1, 1)
+
+
+def _moments(matrix: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's mean, standard error and count."""
+    values = np.asarray(matrix, dtype=float)
+    known = np.isfinite(values)
+    n = known.sum(axis=0)
+    # Measuring from the least value keeps a column of equal figures exact.
+    least = values.min(axis=0, where=known, initial=np.inf)
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+        mean = least + (values - least).sum(axis=0, where=known) / n
+        variance = np.square(values - mean).sum(axis=0, where=known) / np.maximum(n - 1, 0)
+        return mean, np.sqrt(variance / n), n
+
+
+def _intervals(
+    mean: np.ndarray, se: np.ndarray, n: np.ndarray, df: np.ndarray, alpha: float
+) -> list[Estimate]:
+    half, varies = se.copy(), se > 0
+    if varies.any():  # otherwise SciPy need not be loaded
+        half[varies] *= t_quantile(df[varies], alpha)
+    columns = (column.tolist() for column in (mean, mean - half, mean + half, se, n))
+    return [Estimate(*row) for row in zip(*columns, strict=True)]

@@ -8,7 +8,7 @@ from engine.problems import Problem
 from studies.samples import Sample
 from studies.statistics import estimate
 from studies.window import Window
-from studies.wording import listing, number
+from studies.wording import listing
 
 CREATED = "system/Total Entities Created"
 KEYS = (kpis.WIP, kpis.WIP_GROWTH, CREATED)  # what `grows` reads
@@ -33,6 +33,8 @@ def grows(sample: Sample, window: Window) -> bool:
     """Whether WIP rises through the window, by more than chance and by enough to matter."""
     if window.terminating or window.run_length is None or not sample.n or sample.failed:
         return False
+    if window.overloaded and not sample.point.values:
+        return True  # near a load of 100%, growth is too slow for the test below to be sure
     wip, created = sample.column(kpis.WIP).mean(), sample.column(CREATED).mean()
     slopes = sample.column(kpis.WIP_GROWTH)
     slope = slopes.mean()
@@ -42,10 +44,12 @@ def grows(sample: Sample, window: Window) -> bool:
     explained = slope * (window.run_length + window.warmup) / 2
     if not (rise >= 1 and explained > 0.3 * wip):
         return False
-    # Few replications prove nothing by themselves, but chance moves a queue by only about the
-    # square root of the arrivals.
-    beyond_chance = explained > 0.7 * wip and rise > 2.5 * math.sqrt(created)
-    return bool(beyond_chance or estimate(slopes, alpha=0.01).lb > 0)
+    # Chance moves a queue by about the square root of the arrivals. The larger the rise is beside
+    # that, the less the replications need to prove.
+    size = rise / math.sqrt(max(created, 1))
+    if size > 2.5 and explained > 0.7 * wip:
+        return True
+    return estimate(slopes, alpha=0.005 if size > 0.2 else 1e-6).lb > 0
 
 
 def flagged(sample: Sample, window: Window) -> list[str]:
@@ -57,10 +61,9 @@ def warning(growing: Sequence[Sample]) -> list[Problem]:
     """One warning for all the samples that grow, or none."""
     if not growing:
         return []
-    fastest = max(sample.column(kpis.WIP_GROWTH).mean() for sample in growing)
     message = (
-        f"Lead time and WIP have no steady state: WIP grows by {'up to ' * (len(growing) > 1)}"
-        f"{number(fastest, 2)} parts per time unit, so their averages depend on the run length."
+        "Lead time and WIP have no steady state: parts pile up, so the averages depend on the "
+        "length of the run."
     )
     hint = (
         "If parts arrive faster than the line can take them, make the source saturated, lose "

@@ -1,10 +1,10 @@
 """How long a model takes to forget its empty start, by MSER-5 on pilot runs."""
 
 import numpy as np
-from engine.simulator import Simulator
 
 from engine.model.schema import Model
 from engine.problems import RunError
+from engine.simulator import Simulator
 
 # A warm-up cut to fit the very runs that it is applied to would narrow their intervals falsely,
 # so pilots take replication numbers that no study reaches.
@@ -13,6 +13,7 @@ PILOTS = 4
 BATCH = 5
 INTERVALS = 500
 MARGIN = 2  # MSER cuts where the bias sinks into the pilots' noise; a whole study has less noise
+LEAD_TIMES = 10  # the least warm-up, for models so noisy that MSER sees little of their start
 RUNAWAY_WIP = 10_000  # a queue that is this long and still grows is not followed further
 
 
@@ -37,7 +38,7 @@ def settling_time(model: Model, seed: int, horizon: float, limit: float) -> floa
         cuts = mser5(throughput), mser5(wip)
         times = [MARGIN * max(cut, BATCH / INTERVALS) * horizon for cut in cuts]
         if max(cuts) < 0.45 and throughput.any():
-            return max(times)
+            return max(*times, min(LEAD_TIMES * wip.mean() / throughput.mean(), horizon / 5))
         throughput_settled = throughput_settled or times[0]
         if horizon >= limit or wip[-1] > RUNAWAY_WIP:
             return throughput_settled  # WIP may never settle; studies.steady says so

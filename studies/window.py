@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from engine.model.checks import check_window
 from engine.model.schema import Model
 from engine.problems import InputError, Problem
+from engine.theory.bounds import is_overloaded
 from studies.timescales import Timescales, timescales
 from studies.warmup import settling_time
 from studies.wording import number
@@ -27,6 +28,7 @@ class Window:
     terminating: bool = False  # a run with an end of its own, of which no steady state is expected
     notes: tuple[str, ...] = ()  # what was chosen automatically, and why
     problems: tuple[Problem, ...] = ()
+    overloaded: bool = False  # known from theory, of the first model
 
 
 def choose(
@@ -57,11 +59,12 @@ def choose(
             start = length / 2 - (length / 2 % scales.period if scales.period else 0)
         notes.append(f"Warm-up {number(start)} {model.time_unit}, chosen by MSER-5 on pilot runs.")
     if length is not None:
-        return Window(length, start, notes=tuple(notes))
+        return Window(length, start, notes=tuple(notes), overloaded=is_overloaded(model))
     settling = start if warmup == "auto" else 0.0
     measured = _whole(max(_measured(each, settling) for each in models), scales.period)
     notes.insert(0, _length_note(start + measured, scales, model.time_unit))
-    return Window(start + measured, start, False, tuple(notes), _rare_failures(scales, measured))
+    warnings = _rare_failures(scales, measured)
+    return Window(start + measured, start, False, tuple(notes), warnings, is_overloaded(model))
 
 
 def _terminates(scales: Timescales, length: float) -> bool:

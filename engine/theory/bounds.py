@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from engine.model import blocks
-from engine.model.expressions import mean
+from engine.model.expressions import mean, reads
 from engine.model.resources import Failure
 from engine.model.schema import Model
 
@@ -52,6 +52,18 @@ def capacity_bound(model: Model) -> CapacityBound | None:
     if any(math.isnan(bound.throughput) for bound in bounds):
         return None
     return min(bounds, key=lambda bound: bound.throughput, default=None)
+
+
+def is_overloaded(model: Model) -> bool:
+    """Whether theory alone shows that the queue at a serial line's source grows without end."""
+    source = next((block for block in model.blocks if isinstance(block, blocks.Create)), None)
+    if not source or source.interarrival is None or source.when_full == "lose":
+        return False
+    gap, bound = _mean(source.interarrival, model), capacity_bound(model)
+    if not (bound and gap > 0):
+        return False
+    load = source.parts_per_arrival / gap / bound.throughput
+    return reads(source.interarrival, model).random if math.isclose(load, 1) else load > 1
 
 
 def _is_serial(model: Model) -> bool:

@@ -19,7 +19,7 @@ QUICK = {"run_length": 150, "warmup": 30, "replications": 5, "workers": 1}
     [
         ("throughput>=0.4", "passed", 10, 10),
         ("throughput <= 0.4", "failed", 10, 10),
-        ("throughput>=0.73", "passed", 20, 320),
+        ("throughput>=0.735", "passed", 20, 320),
         ("throughput>=0.75", "undecided", 320, 320),
     ],
 )

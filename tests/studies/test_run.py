@@ -1,7 +1,7 @@
 import pytest
 
 import studies
-from engine.kpis import LEAD_TIME, THROUGHPUT, WIP
+from engine.kpis import LEAD_TIME, THROUGHPUT, WIP, WIP_GROWTH
 from engine.theory.bounds import capacity_bound
 from tests.studies.small_models import codes, line, pair, queue
 
@@ -21,11 +21,17 @@ def test_an_overloaded_system_has_a_throughput_but_no_lead_time_or_wip(replicati
 @pytest.mark.parametrize(
     "model",
     [
-        queue("EXPO(1)", "EXPO(1.1)"),
+        queue("EXPO(1)", "EXPO(1)"),
+        line("EXPO(1)", "EXPO(1)", source={"interarrival": "EXPO(1.2)"}),
         line(1, 1, source={"interarrival": 1.05}, mtbf=50, mttr=10),
         {"blocks": [b for b in line(1, 1.1)["blocks"] if b["type"] != "BUFFER"]},
     ],
-    ids=["slight overload", "backlog at the source", "unlimited queue inside"],
+    ids=[
+        "full load",
+        "overloaded only by blocking",
+        "backlog at the source",
+        "unlimited queue inside",
+    ],
 )
 def test_any_growing_queue_is_noticed(model):
     assert WIP in studies.run(model, **QUICK).flagged
@@ -44,6 +50,13 @@ def test_any_growing_queue_is_noticed(model):
 def test_no_false_alarm_about_a_steady_state(model):
     results = [studies.run(model, seed=seed, replications=5, **QUICK) for seed in range(5)]
     assert not any(result.flagged for result in results)
+
+
+def test_a_slight_rise_that_is_significant_by_luck_is_no_alarm():
+    settings = {"run_length": 20000, "replications": 5, "crn": False}
+    result = studies.compare_scenarios("robot_line", only="Baseline", **settings)
+    assert result.baseline.kpis[WIP_GROWTH].lb > 0
+    assert not result.baseline.flagged
 
 
 def test_littles_law_is_checked_from_two_measurements():
@@ -102,7 +115,7 @@ def test_a_precision_out_of_reach_ends_at_once_with_a_warning():
 
 
 def test_precision_applies_to_the_response():
-    found = studies.run(queue("EXPO(2)", "EXPO(1)"), precision="5%", response="wip", **QUICK).kpis
+    found = studies.run(queue("EXPO(2)", "EXPO(1)"), precision="5%", responses="wip", **QUICK).kpis
     assert found[WIP].n > 20
     assert found[WIP].half_width <= 0.05 * found[WIP].mean
 

@@ -37,10 +37,10 @@ def test_common_random_numbers_narrow_a_difference():
 
 
 def test_the_ranking_follows_the_goal():
-    assert compare(response="lead_time").ranked[0].name == "None"
-    assert compare(response="lead_time", goal="max").ranked[0].name == "Many"
+    assert compare(responses="lead_time").ranked[0].name == "None"
+    assert compare(responses="lead_time", goal="max").ranked[0].name == "Many"
     with pytest.raises(studies.InputError, match="E_GOAL"):
-        compare(response="s0/Usage %")
+        compare(responses="s0/Usage %")
 
 
 def test_an_open_comparison_says_what_would_settle_it():
@@ -74,7 +74,7 @@ def test_scenarios_come_from_a_table(tmp_path):
 def test_an_unstable_scenario_is_ranked_on_throughput_but_not_on_lead_time():
     model, busy = queue(4, 2), {"Busy": {"blocks.in.interarrival": 1}}
     assert compare(model, busy).ranked[0].name == "Busy"
-    result = compare(model, busy, response="lead_time")
+    result = compare(model, busy, responses="lead_time")
     assert [point.name for point in result.ranked] == ["Baseline"]
     assert LEAD_TIME in result.points[1].flagged
     assert [(p.code, p.where) for p in result.problems] == [("W_NO_STEADY_STATE", "Busy")]
@@ -94,7 +94,7 @@ def test_a_scenario_that_fails_does_not_lose_the_others(broken):
         ({"scenarios": {}}, "no scenarios"),
         ({"only": "Mnay"}, "Did you mean 'Many'"),
         ({"scenarios": {"Typo": {"blocks.b1.capacty": 1}}}, "blocks.b1.capacity"),
-        ({"response": "thruput"}, "Did you mean 'throughput'"),
+        ({"responses": "thruput"}, "Did you mean 'throughput'"),
     ],
 )
 def test_bad_input_is_refused_before_any_run(keywords, message):

@@ -37,8 +37,8 @@ def test_failures_too_rare_to_afford_are_named():
 
 
 def test_the_warm_up_outlasts_a_buffer_that_fills_long_after_the_first_pilots():
-    filled = 200 / (1 / 0.98 - 1)
-    assert filled < window(line(0.98, 1, places=200)).warmup < 3 * filled
+    filled = 150 / (1 / 0.98 - 1)
+    assert filled < window(line(0.98, 1, places=150)).warmup < 3 * filled
 
 
 def test_one_window_suits_every_variant():
