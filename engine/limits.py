@@ -2,9 +2,11 @@
 
 MAX_FILE_BYTES = 20_000_000  # also bounds the text in a model once its aliases are expanded
 MAX_UNPACKED_BYTES = 50_000_000  # of a workbook, which is a zip archive
+MAX_SHEETS = 20  # that are searched for a table
 MAX_NESTING = 50
 MAX_VALUES = 1_000_000  # in a model with its aliases expanded, or cells in a table
 MAX_BLOCKS = 20_000
+MAX_PATH_LENGTH = 1000  # characters in a path such as blocks.weld.duration
 
 MAX_EXPRESSION_LENGTH = 500_000  # characters; measured distributions are long
 MAX_EXPRESSION_DEPTH = 100

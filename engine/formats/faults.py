@@ -11,6 +11,7 @@ from engine.formats.spelling import is_ambiguous
 from engine.model.paths import Data, Route, value_at
 from engine.problems import nearest_name
 
+_MAX_FAULTS = 2000  # nobody reads more
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 _KINDS = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}
 _KINDS |= {
@@ -29,7 +30,7 @@ class Fault:
 
 def faults_in(data: Data, error: ValidationError) -> dict[Route, Fault]:
     errors: dict[Route, ErrorDetails] = {}
-    for details in error.errors(include_url=False):
+    for details in error.errors(include_url=False)[:_MAX_FAULTS]:
         errors.setdefault(_route(data, details), details)
     # Where one member of a union fails deep inside, the others' complaints are noise.
     above = {route[:length] for route in errors for length in range(len(route))}

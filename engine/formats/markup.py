@@ -17,6 +17,8 @@ from engine.problems import InputError, Problem
 
 Positions = dict[Route, tuple[int, int]]  # line and column, by the route with its keys folded
 
+TOO_DEEP = f"The nesting is over {MAX_NESTING} deep."
+
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
@@ -43,6 +45,8 @@ def parse_yaml(text: str, source: str) -> tuple[Any, Positions]:
         for event in yaml.parse(text, Loader=_LOADER):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
+        if "nesting" in str(error.problem):  # libyaml looks ahead, and meets its own limit first
+            raise InputError(Problem("E_LIMIT", source, TOO_DEEP)) from None
         message = f"This is not valid YAML: {error.problem}."
         hint = "Check the indentation (no tabs), and put quotes around text with : # * [ or {."
         where = _place(source, error.problem_mark)
@@ -137,7 +141,7 @@ class _Builder:
             self._put(self._scalar(top, event), event.anchor)
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(self.stack) >= MAX_NESTING:
-                raise self._error("E_LIMIT", event, f"The nesting is over {MAX_NESTING} deep.")
+                raise self._error("E_LIMIT", event, TOO_DEEP)
             empty: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
             self.stack.append(_Open(empty, route, event))
         elif event.anchor in self.anchors:

@@ -6,13 +6,14 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from engine.formats.files import read_bytes, read_text
-from engine.limits import MAX_UNPACKED_BYTES, MAX_VALUES
+from engine.limits import MAX_SHEETS, MAX_UNPACKED_BYTES, MAX_VALUES
 from engine.problems import InputError, Problem
 
 Row = tuple[int, list[Any]]  # its number, from 1, and its cells; an empty one is ""
@@ -33,6 +34,9 @@ class Unreadable:
 
     reason: str
     hint: str
+
+
+_MERGED = Unreadable("The cell is merged with the one above.", "Give each row its own value.")
 
 
 def sheets(path: Path) -> list[Sheet]:
@@ -73,9 +77,9 @@ def _split(text: str, delimiter: str, path: Path) -> Iterator[Row]:
     try:
         for cells in reader:
             yield reader.line_num, _rejoined(cells, delimiter)
-    except csv.Error as error:
-        where = f"{path}:{reader.line_num}"
-        raise InputError(Problem("E_SYNTAX", where, f"This is not valid CSV: {error}.")) from None
+    except csv.Error:
+        message = f"A row has over {csv.field_size_limit():,} characters, or a quote never ends."
+        raise InputError(Problem("E_LIMIT", f"{path}:{reader.line_num}", message)) from None
 
 
 def _rejoined(cells: list[str], delimiter: str) -> list[str]:
@@ -91,13 +95,28 @@ def _rejoined(cells: list[str], delimiter: str) -> list[str]:
 
 
 def _workbook(path: Path) -> list[Sheet]:
+    from openpyxl import load_workbook
+
+    warnings.filterwarnings("ignore", module="openpyxl")  # of styles and the like that it skips
     content = io.BytesIO(read_bytes(path))
+    with _naming_damage(path), zipfile.ZipFile(content) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            message = f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB."
+            raise InputError(Problem("E_LIMIT", str(path), message))
+        # One reading gives the formulas, the other the results that were saved with them.
+        written, results = (load_workbook(content, True, data_only=flag) for flag in (False, True))
+        shown = [sheet for sheet in written.worksheets if sheet.sheet_state == "visible"]
+        shown.sort(key=lambda sheet: sheet is not written.active)
+        return [
+            Sheet(_filled(_cells(sheet, results[sheet.title], path), path), sheet.title)
+            for sheet in shown[:MAX_SHEETS]
+        ]
+
+
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(content) as archive, warnings.catch_warnings(action="ignore"):
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                message = f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB."
-                raise InputError(Problem("E_LIMIT", str(path), message))
-            return _worksheets(content, path)
+        yield
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged part raises
@@ -106,32 +125,20 @@ def _workbook(path: Path) -> list[Sheet]:
         raise InputError(Problem("E_FILE", str(path), message, hint)) from None
 
 
-def _worksheets(content: io.BytesIO, path: Path) -> list[Sheet]:
-    from openpyxl import load_workbook
-
-    # One reading gives the formulas, the other the results that were saved with them.
-    written, results = (load_workbook(content, True, data_only=flag) for flag in (False, True))
-    shown = [sheet for sheet in written.worksheets if sheet.sheet_state == "visible"]
-    shown.sort(key=lambda sheet: sheet is not written.active)
-    return [
-        Sheet(iter(list(_filled(_cells(sheet, results[sheet.title]), path))), sheet.title)
-        for sheet in shown
-    ]
-
-
-def _cells(written: Any, results: Any) -> Iterator[Row]:
+def _cells(written: Any, results: Any, path: Path) -> Iterator[Row]:
     written.reset_dimensions()  # many programs save wrong ones
     results.reset_dimensions()
-    merged = _merged_downwards(written)
     above: list[Any] = []
-    for number, rows in enumerate(zip(written.rows, results.rows, strict=True), 1):
-        cells = [_cell(*pair) for pair in zip(*rows, strict=True)]
-        for index in merged.get(number - 1, ()):
-            if index < len(above) and isinstance(above[index], int | float):
-                cells += [""] * (index + 1 - len(cells))
-                cells[index] = Unreadable("The cell is merged with the one above.", "Split them.")
-        above = cells
-        yield number, cells
+    with _naming_damage(path):
+        merged = _merged_downwards(written)
+        for number, rows in enumerate(zip(written.rows, results.rows, strict=True), 1):
+            cells = [_cell(*pair) for pair in zip(*rows, strict=True)]
+            for index in merged.get(number - 1, ()):
+                if index < len(above) and isinstance(above[index], int | float):
+                    cells += [""] * (index + 1 - len(cells))
+                    cells[index] = _MERGED
+            above = cells
+            yield number, cells
 
 
 def _merged_downwards(sheet: Any) -> dict[int, list[int]]:

@@ -17,7 +17,7 @@ from engine.model.paths import Data
 from engine.problems import InputError, Problem
 
 _FIELDS = {"station": "name", "time": "duration", "buffer": "capacity"}  # the others are alike
-_REMARK = re.compile(r"^\*|: | .* .*\.$")  # a footnote, "Source: ..." or a sentence
+_REMARK = re.compile(r"^\*|: |[a-z]{3}\.$")  # a footnote, "Source: ..." or a sentence
 
 
 def read_stations(path: Path) -> Document:

@@ -85,12 +85,12 @@ def _patch(data: Data, route: Route, fault: Fault) -> bool:
         name: Any = parent.get("name")
         parent.clear()
         parent.update(name=name, type="DELAY", duration=1)
-    elif shape.kinds & {int, float} and not shape.choices:
-        parent[key] = 1
-    elif (
-        (fault.code == "E_UNKNOWN_FIELD" and len(route) > 1) or shape.choices or bool in shape.kinds
-    ):
+    elif fault.code == "E_UNKNOWN_FIELD" and len(route) > 1:
         del parent[key]
+    elif shape.choices:
+        parent[key] = next(iter(shape.choices.values()))
+    elif shape.kinds & {bool, int, float}:
+        parent[key] = False if bool in shape.kinds else 1
     else:
         return False  # a name, a link or a section is lost, and errors would follow from that
     return True

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 from unicodedata import normalize
 
-from engine.formats.markup import parse_yaml, scalar
+from engine.formats.markup import TOO_DEEP, parse_yaml, scalar
 from engine.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES
 from engine.problems import InputError, Problem
 
@@ -33,6 +33,8 @@ def plain(value: Any, source: str) -> Any:
             raise refuse(f"With any aliases expanded, the model is over the limit of {limit}.")
         if isinstance(node, str):
             characters += len(node)
+            if node.isascii():
+                return node
             # JSON may hold half a surrogate pair, and macOS keeps accents apart from their letters.
             return normalize("NFC", node.encode(errors="replace").decode())
         if hasattr(node, "tolist"):  # NumPy's numbers and arrays
@@ -44,7 +46,7 @@ def plain(value: Any, source: str) -> Any:
         if isinstance(node, date):
             return node.isoformat()
         if depth >= MAX_NESTING:
-            raise refuse(f"The nesting is over {MAX_NESTING} deep.")
+            raise refuse(TOO_DEEP)
         if isinstance(node, list | tuple):
             return [copied(item, depth + 1) for item in node]
         if isinstance(node, Mapping):

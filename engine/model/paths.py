@@ -9,6 +9,7 @@ from operator import getitem
 from typing import Any
 from unicodedata import normalize
 
+from engine.limits import MAX_PATH_LENGTH
 from engine.problems import InputError, Problem, did_you_mean, nearest_name
 
 Data = dict[str, Any]
@@ -58,6 +59,9 @@ class Tree:
 
     def find(self, path: str) -> tuple[Route, Any]:
         """The route to a path and the value there."""
+        if len(path) > MAX_PATH_LENGTH:
+            message = f"The path has over {MAX_PATH_LENGTH:,} characters."
+            raise InputError(Problem("E_LIMIT", f"{path[:40]}...", message))
         route, value, rest = self._descend((), self.data, path.strip())
         if rest is None:
             return route, value
@@ -70,7 +74,7 @@ class Tree:
 
     def nearest(self, path: str) -> Route:
         """The route to as much of a path as exists."""
-        return self._descend((), self.data, path)[0]
+        return self._descend((), self.data, path[:MAX_PATH_LENGTH])[0]
 
     def path(self, route: Route) -> str:
         """The path that spells a route."""

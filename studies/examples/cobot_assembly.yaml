@@ -20,7 +20,7 @@ fleets:
 
 blocks:
   - {name: housings, type: CREATE, saturated: true}
-  - {name: assemble, type: PROCESS, duration: "LOGN(56, 20)", machines: 2}
+  - {name: assemble, type: PROCESS, duration: "LOGN(50, 20)", machines: 2}
   - {name: belt, type: CONVEYOR, length: 3, spacing: 1, speed: 0.2}
   - {name: before_press, type: BUFFER, capacity: 4}
   - {name: press, type: PROCESS, duration: 19, mtbf: 1500, mttr: 120}

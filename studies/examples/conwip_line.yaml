@@ -1,12 +1,12 @@
 name: CONWIP line
 description: >-
-  A job may start only with one of ten cards, which comes back when the job is done. What do more
+  A job may start only with one of eight cards, which comes back when the job is done. What do more
   cards buy, what do they cost in lead time, and where should the nine places stand?
 time_unit: minutes
 simulation: {run_length: 100000, warmup: 2000, replications: 20}
 
 resources:
-  - {name: cards, capacity: 10}
+  - {name: cards, capacity: 8}
 
 blocks:
   - {name: orders, type: CREATE, saturated: true}
@@ -22,10 +22,10 @@ blocks:
   - {name: done, type: DISPOSE}
 
 scenarios:
-  Six cards:
-    resources.cards.capacity: 6
-  Fourteen cards:
-    resources.cards.capacity: 14
+  Five cards:
+    resources.cards.capacity: 5
+  Twelve cards:
+    resources.cards.capacity: 12
   Space before the weld:
     blocks.before_bend.capacity: 2
     blocks.before_weld.capacity: 5

@@ -6,7 +6,7 @@ time_unit: minutes
 simulation: {run_length: 50000, warmup: 500, replications: 20}
 
 parameters:
-  patience: 20   # minutes until a casting is too cold to trim
+  patience: 12   # minutes until a casting is too cold to trim
 
 blocks:
   - {name: castings, type: CREATE, interarrival: EXPO(2), when_full: lose}
