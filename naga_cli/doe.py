@@ -104,7 +104,7 @@ def _effects(analysis: Analysis, result: DoeResult) -> Iterator[RenderableType]:
         plus_minus(e.estimate, signed=True) if e.separable else "not separable" for e in effects
     ]
     changes = ["" if e.kind == "interaction" else e.change for e in effects]
-    labels = [effect.label + " *" * bool(effect.aliases) for effect in effects]
+    labels = [effect.subject + " *" * bool(effect.aliases) for effect in effects]
     taken = max(map(len, labels)) + max(map(len, changes)) + max(map(len, figures)) + 7
     means = [effect.estimate.mean if effect.separable else 0.0 for effect in effects]
     bars = _bars(means, [e.significant for e in effects], min(max(width() - taken, 11), 41))

@@ -35,6 +35,11 @@ class Effect:
     significant: bool = False  # corrected for the number of effects
     aliases: tuple[str, ...] = ()  # interactions that the figure includes, the likeliest first
 
+    @property
+    def subject(self) -> str:
+        """The label without the choice that `change` ends in."""
+        return self.label.removesuffix("=" + self.change.rpartition(" → ")[2])
+
 
 def measure(fit: Fit, y: Floats, response: str, balanced: bool) -> list[Effect]:
     """The effects on `y`, which has a row for each point and a column for each replication.

@@ -47,8 +47,8 @@ def as_matrix(space: Space, points: Sequence[Values]) -> Floats:
 def first_order(space: Space, x: Floats, smooth: bool) -> tuple[list[Term], list[Term]]:
     """The main effects and curvatures of the factors that vary among the points `x`.
 
-    Unless `smooth`, a factor with three values, or on a complete grid, is coded by its two ends
-    alone. Its effect is then a plain difference of means, whatever shape lies between them.
+    Unless `smooth`, a factor with three values, or on a complete grid, is coded by its levels.
+    Its effect is then a plain difference of means, whatever shape lies between its ends.
     """
     grid = is_grid(x)
     mains, curvatures = [], []
@@ -57,10 +57,10 @@ def first_order(space: Space, x: Floats, smooth: bool) -> tuple[list[Term], list
         if factor.kind == "cat":
             mains += [_choice(factor, i, seen, choice) for choice in seen[1:]]
         elif len(seen) > 1:
-            by_ends = len(seen) == 2 or (not smooth and (grid or len(seen) == 3))
-            ends = (seen[0], seen[-1]) if by_ends else (factor.low, factor.high)
-            mains.append(_numeric(factor, i, ends, by_ends and not smooth))
-            curvatures += [_curvature(mains[-1])] if len(seen) > 2 else []
+            by_levels = len(seen) == 2 or (not smooth and (grid or len(seen) == 3))
+            main, curvature = _numeric(factor, i, seen if by_levels else None)
+            mains.append(main)
+            curvatures += [curvature] if len(seen) > 2 else []
     for total in space.totals:
         mains += _shares(total, space, x)
     return mains, curvatures
@@ -80,15 +80,28 @@ def is_grid(x: Floats) -> bool:
     return len(x) == math.prod(len(np.unique(column)) for column in x.T)
 
 
-def _numeric(factor: Factor, i: int, ends: tuple[float, float], by_ends: bool) -> Term:
-    low, high = ends
+def _numeric(factor: Factor, i: int, levels: list[float] | None) -> tuple[Term, Term]:
+    """Its main effect, and how far its middle lies above the straight line between its ends.
 
-    def column(x: Floats) -> Floats:
-        if by_ends:
-            return np.asarray(0.5 * (x[:, i] == high) - 0.5 * (x[:, i] == low))
-        return (x[:, i] - low) / (high - low) - 0.5
+    Given `levels`, all those between the ends count as one, at their mean.
+    """
+    low, high = (levels[0], levels[-1]) if levels else (factor.low, factor.high)
+    inner = levels[1:-1] if levels else []
+    centre = np.mean(levels or (low, high))
 
-    return Term("main", (factor,), factor.label, f"{number(low)} → {number(high)}", column, ends)
+    def is_inner(x: Floats) -> Floats:
+        return np.asarray((low < x[:, i]) & (x[:, i] < high), dtype=float)
+
+    def line(x: Floats) -> Floats:
+        values = np.where(is_inner(x), np.mean(inner), x[:, i]) if inner else x[:, i]
+        return np.asarray((values - centre) / (high - low))
+
+    def bend(x: Floats) -> Floats:
+        return is_inner(x) if inner else 1 - 4 * line(x) ** 2
+
+    change = f"{number(low)} → {number(high)}"
+    main = Term("main", (factor,), factor.label, change, line, (low, high))
+    return main, Term("curvature", (factor,), factor.label, "curvature", bend, parents=(main,))
 
 
 def _choice(factor: Factor, i: int, seen: list[float], choice: float) -> Term:
@@ -107,7 +120,7 @@ def _shares(total: Total, space: Space, x: Floats) -> list[Term]:
     if not moving:
         return []
     room = float(np.mean([x[:, i].mean() - x[:, i].min() for _, i in moving]))
-    step = 10.0 ** math.floor(math.log10(room / 3))
+    step = 10.0 ** math.floor(math.log10(room / 2))
     if any(factor.kind == "int" for factor, _ in moving):
         step = max(step, 1)
     share = 1 - 1 / len(moving)
@@ -122,18 +135,6 @@ def _shares(total: Total, space: Space, x: Floats) -> list[Term]:
         return Term("main", (factor,), factor.label, change, column, total=total, share=share)
 
     return [term(factor, i) for factor, i in moving]
-
-
-def _curvature(main: Term) -> Term:
-    """How far the middle of the range lies above the straight line between its ends."""
-    return Term(
-        "curvature",
-        main.factors,
-        main.label,
-        "curvature",
-        lambda x: 1 - 4 * main.column(x) ** 2,
-        parents=(main,),
-    )
 
 
 def _interaction(a: Term, b: Term) -> Term:

@@ -62,8 +62,9 @@ def notes(design: Design, samples: Sequence[Sample], analyses: Sequence[Analysis
 
 def _best_point(design: Design, samples: Sequence[Sample], found: Analysis) -> str:
     best = found.ranking[0]
-    values = [shown(value) for value in design.points[best]]
-    point = f"({', '.join(values)})" if len(values) <= 12 else f"point {samples[best].point.name}"
+    pairs = zip(design.space.factors, design.points[best], strict=True)
+    values = [f"{factor.label} = {shown(value)}" for factor, value in pairs]
+    point = f"({', '.join(values)})" if len(values) <= 5 else f"point {samples[best].point.name}"
     most = "highest" if kpis.direction(found.response) == "max" else "lowest"
     ties = f"; {count(len(found.ties), 'other')} cannot be told from it" if found.ties else ""
     figure = plus_minus(estimate(samples[best].column(found.response)))
@@ -80,7 +81,7 @@ def _effect(effect: Effect, name: str) -> str:
         move = effect.change.replace(" → ", " to ", 1)
         cause = f"adding {move[1:]}" if move.startswith("+") else f"going from {move}"
         verb = "raises" if rises else "lowers"
-        return f"{effect.label} matters most: {cause} {verb} {name} by {size}."
+        return f"{effect.subject} matters most: {cause} {verb} {name} by {size}."
     if effect.kind == "curvature":
         return (
             f"{effect.label} matters most, but not in a straight line: in the middle of its range, "
@@ -108,7 +109,8 @@ def _limits(design: Design, samples: Sequence[Sample], found: Analysis) -> Itera
         return
     doubtful = [e for e in found.effects if e.separable and e.estimate.mean and not e.significant]
     if found.replications > 1 and any(effect.kind == "main" for effect in doubtful):
-        yield "An effect that is not clear may still be real; more --replications would tell."
+        more = "--replications" if found.balanced else "points or --replications"
+        yield f"An effect that is not clear may still be real; more {more} would tell."
     if found.fit.pairs_left_out and not design.resolution:
         enough = "a factorial design" if design.name == "oat" else "more points"
         pairs = count(found.fit.pairs_left_out, "two-factor interaction")

@@ -63,7 +63,7 @@ class Factor:
 
     def at(self, position: float) -> Value:
         """The value nearest to a position from 0 (the lowest) to 1 (the highest)."""
-        if (count := self.count) is None:
+        if (count := self.count) is None or (self.kind == "int" and self.step == 1):
             return self.number(self.low + position * (self.high - self.low))
         return self.level(round(position * (count - 1)))
 

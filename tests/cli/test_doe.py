@@ -6,6 +6,7 @@ import pytest
 
 import studies
 from engine.kpis import LEAD_TIME, THROUGHPUT
+from naga_cli.doe import view
 
 QUICK = ("--replications", 4, "--run-length", 2000, "--warmup", 100, "--workers", 1)
 BUFFERS = ("--factor", "blocks.buffer_*.capacity=int:0:8")
@@ -115,6 +116,21 @@ def test_a_point_that_deadlocks_is_marked_and_the_rest_are_reported(naga, tmp_pa
     assert done.json["effects"][0]["change"] == "50 → 60"
     (deadlock,) = [problem for problem in done.json["problems"] if problem["code"] == "E_DEADLOCK"]
     assert all(word in str(deadlock) for word in ("make", "infeed", "seed"))
+
+
+@pytest.mark.parametrize("after", [0, 20])
+def test_an_interrupted_design_reports_what_it_has(after):
+    def stop(progress):
+        if progress.done >= after:
+            raise KeyboardInterrupt
+
+    with pytest.raises(studies.Interrupted) as stopped:
+        studies.design_experiment(
+            "line_with_buffers", BUFFERS[1], run_length=2000, workers=1, progress=stop
+        )
+    result = stopped.value.result
+    assert "interrupted" in {point["status"] for point in result.to_json()["points"]}
+    assert any("did not finish" in str(line) for line in view(result))
 
 
 def test_a_large_design_says_its_size_and_time_first(doe, monkeypatch):

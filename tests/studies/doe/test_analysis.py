@@ -66,6 +66,12 @@ def test_on_a_grid_an_effect_is_the_difference_between_the_ends():
     assert sizes(found)["a", "main"] == 1
 
 
+def test_a_middle_that_is_off_centre_shows_no_false_curvature():
+    space = Space((Factor(("a",), "int", 0, 3, 1), Factor(("b",), "int", 1, 6, 1)))
+    found = analysed(make_design(space, "full:3", 0), lambda a, b: a - b)
+    assert sizes(found) == {("a", "main"): 3, ("b", "main"): -5}
+
+
 def test_each_choice_is_set_against_the_first():
     space = Space((Factor(("m",), "cat", choices=("x", "y", "z")), *floats("a").factors))
     gain = {"x": 1, "y": 4, "z": 0}

@@ -116,5 +116,5 @@ def test_a_total_visits_only_its_allocations_and_finds_the_best():
         line(3), total=2, replications=10, run_length=3000, warmup=100
     )
     assert result.design.points == [(0, 2), (1, 1), (2, 0)]
-    assert "(1, 1) has the highest throughput" in result.answer
+    assert "(b1 = 1, b2 = 1) has the highest throughput" in result.answer
     assert result.analyses[0].ties == []
