@@ -22,7 +22,8 @@ from engine.model.schema import Model
 _KNOWN: dict[type[Block], set[str]] = {
     Create: {"interarrival", "saturated", "part_type", "start_time"},
     Buffer: {"capacity"},
-    Process: {"duration", "resource", "mtbf", "mttr", "queue_capacity", "station_capacity"},
+    Process: {"duration", "resource", "mtbf", "mttr", "queue_capacity", "station_capacity"}
+    | {"setup", "setup_cost", "setup_key"},  # if the setup takes no time
     Dispose: set(),
 }
 _ALWAYS_KNOWN = {"name", "description", "type", "next"}
@@ -183,9 +184,14 @@ def _fits(station: _Station, model: Model) -> bool:
     return (
         (by_work or by_clock)
         and job >= 0
+        and _takes_no_time(station.block.setup or 0.0, model)
         and all(_usual(f.uptime, model) > job / _MOST_FAILURES_PER_JOB for f in failures)
         and all(_usual(f.downtime, model) >= 0 for f in failures)
     )
+
+
+def _takes_no_time(source: float | str, model: Model) -> bool:
+    return reads(source, model) == Reads() and mean(source, model) == 0
 
 
 def _usual(source: float | str, model: Model) -> float:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from engine import kpis
 from engine.formats.document import Document
 from engine.problems import InputError, Problem
+from engine.theory.bounds import capacity_bound
 from studies.factors import Space, read_space
 from studies.models import ModelSource
 from studies.optimization import questions
@@ -90,7 +91,8 @@ def optimize(
         sweep = _read_frontier(frontier, space) if frontier is not None else []
         _check(study, aim, target, sweep, budget, method)
         study.check(corners(space))
-        study.points = _typical(with_total(space, sweep[-1]) if sweep else space, target)
+        bound = _bound(study, space, aim) if target is not None else None
+        study.points = [_typical(with_total(space, sweep[-1]) if sweep else space, target, bound)]
 
         # Optuna is imported only now that the input is known to be sound.
         from studies.optimization.samplers import Optimizer, open_storage
@@ -99,6 +101,7 @@ def optimize(
         lab = Lab(study, space, aim, budget, 3 if target is not None else max(1, len(sweep) // 4))
         optimizer = Optimizer(lab, METHODS[method], database)
         found = _answer(optimizer, target, sweep)
+        found.bound = bound
         return study.finish(_result(optimizer, found), failures_matter=False)
 
 
@@ -138,7 +141,7 @@ def _result(optimizer: "Optimizer", found: Findings) -> OptimizeResult:
     if found.winner is None or study.interrupted:
         return result
     if stage in lab.samples[found.winner] or study.settings.require:
-        done = replicate(study, [lab.point(found.winner)], lab.final, stage=stage)
+        done = replicate(study, [lab.point(found.winner)], lab.detailed, stage=stage)
         result.verdicts = done["verdicts"]
         result.problems += done["problems"]
     return result
@@ -230,12 +233,27 @@ def _check(
         raise InputError(*problems)
 
 
-def _typical(space: Space, target: float | None) -> list[Point]:
-    """A point that an automatic window must suit besides the model, as more places settle later."""
-    if target is not None:
-        return []
-    middle = space.join([t.even() for t in space.totals], tuple(f.at(0.5) for f in space.free))
-    return [Point("typical", space.overrides(middle))]
+def _bound(study: Study, space: Space, goal: Goal) -> float | None:
+    """The throughput that no allocation can exceed, where theory knows it."""
+    buffers = set(study.document.buffer_paths())
+    applies = goal.is_throughput and all(buffers >= set(factor.paths) for factor in space.factors)
+    bound = capacity_bound(study.model) if applies else None
+    return bound.throughput if bound else None
+
+
+def _typical(space: Space, target: float | None, bound: float | None) -> Point:
+    """A point that an automatic window must suit besides the model: more places settle later."""
+    if target is None:
+        even = [total.even() for total in space.totals]
+        return Point(
+            "typical", space.overrides(space.join(even, tuple(f.at(0.5) for f in space.free)))
+        )
+    if bound is None or not 0 < target < bound:
+        return Point("typical")
+    places = round(target / (bound - target))  # about what two exponential stations would need
+    return Point(
+        "typical", {f.paths[0]: int(min(max(places, f.low), f.high)) for f in space.factors}
+    )
 
 
 def _refusal(where: str, message: str, hint: str = "") -> InputError:

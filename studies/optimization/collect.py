@@ -112,7 +112,7 @@ def _target(lab: Lab, found: Findings) -> Target | None:
         places = sum(values[path] for factor in places_of(lab.space) for path in factor.paths)
     if found.ceiling is not None and found.ceiling in lab.samples:
         ceiling = _candidate(lab, found.ceiling).kpis.get(lab.goal.objectives[0].quantity.name)
-    return Target(found.target, found.verdict, places, ceiling)
+    return Target(found.target, found.verdict, places, ceiling, found.bound)
 
 
 def _table(lab: Lab, found: Findings, tried: list[Values]) -> Columns:

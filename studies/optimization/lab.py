@@ -21,6 +21,7 @@ DETAIL, SEARCH, SELECT, VERDICT, ESTIMATE, STEER = range(6)
 # The default budget, in parts that pass through the model and as bounds on its replications.
 _KERNEL_BUDGET = 3e7, 600, 20_000
 _RECURRENCE_BUDGET = 5e8, 2_000, 200_000
+_FINAL_PARTS, _DETAILED_PARTS = 5e5, 1e5
 
 
 class Lab:
@@ -50,8 +51,13 @@ class Lab:
         self.budget = self.limit = budget or searches * int(
             np.clip(parts / self.parts, least, most)
         )
-        self.first = max(2, min(study.settings.replications or 4, self.budget // 16))
-        self.final = max(2, min(study.replications(8), self.budget // 16))
+        asked, most = study.settings.replications, max(2, self.budget // 16)
+        # The replications of a first look, of the final estimate at least, and of all other KPIs.
+        self.first = max(2, min(asked or 4, most))
+        self.final = self.detailed = max(2, min(study.replications(8), most))
+        if self.recurrence and not asked:
+            self.final = min(max(self.final, int(_FINAL_PARTS / self.parts)), most)
+            self.detailed = min(max(4, int(_DETAILED_PARTS / self.parts)), self.detailed)
         self._listener, self._heard = study.settings.progress, Progress(0, 0, 0)
         study.settings = replace(study.settings, progress=self._report)
 
@@ -99,6 +105,14 @@ class Lab:
         finally:
             self.limit = limit
 
+    def resolution(self, scores: Scores) -> float:
+        """The smallest difference worth resolving, in the objective's unit.
+
+        The recurrence is cheap enough to stay well within the indifference.
+        """
+        level = abs(float(scores.means[scores.leader, 0]))
+        return self.goal.indifference * level * (0.3 if self.recurrence else 1)
+
     def lead(self, scores: Scores) -> None:
         """Note the best so far, for the record and in case of an interruption."""
         if scores.acceptable(scores.leader):
@@ -109,7 +123,7 @@ class Lab:
     def detail(self, points: Sequence[Values]) -> None:
         """Get the KPIs that the recurrence cannot give."""
         if self.recurrence:
-            self._simulate(self.affordable(points, self.final, DETAIL), self.final, DETAIL)
+            self._simulate(self.affordable(points, self.detailed, DETAIL), self.detailed, DETAIL)
 
     def best_sample(self, values: Values) -> Sample:
         """The one least flattered by the search."""

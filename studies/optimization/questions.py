@@ -15,7 +15,7 @@ from studies.optimization.lab import ESTIMATE, SEARCH, SELECT, VERDICT, Lab
 from studies.optimization.lattice import Lattice
 from studies.optimization.race import Race, race
 from studies.optimization.scores import Feasibility, Scores
-from studies.statistics import estimate, paired_difference
+from studies.statistics import paired_difference
 
 if TYPE_CHECKING:
     from studies.optimization.samplers import Optimizer
@@ -46,7 +46,8 @@ class Findings:
     rows: list[Row] = field(default_factory=list)
     target: float | None = None
     verdict: Feasibility | None = None
-    ceiling: Values | None = None
+    ceiling: Values | None = None  # the point with the most places
+    bound: float | None = None
 
 
 def find_best(optimizer: "Optimizer", found: Findings) -> None:
@@ -125,7 +126,7 @@ def with_total(space: Space, total: int, where: str = "--frontier") -> Space:
 
 def _keeping_some(lab: Lab, points: int) -> AbstractContextManager[None]:
     """Keep enough of the budget for the final estimate of that many points."""
-    needed = points * lab.final * (2 if lab.recurrence else 1)
+    needed = points * (lab.final + (lab.detailed if lab.recurrence else 0))
     return lab.share(min(0.9, max(1 - needed / lab.room, 0.2)))
 
 
@@ -215,6 +216,8 @@ def _estimate(lab: Lab, points: list[Values], ties: Sequence[Values] = ()) -> No
     """Measure until the first point's gain is known to the indifference, or to a tenth."""
     winner, n = points[0], lab.final
     points = list(dict.fromkeys([winner, lab.baseline, *points]))
+    if verdict := lab.samples[winner].get(VERDICT):  # as precise as the verdict on a target
+        n = max(n, min(verdict.n, lab.room // (2 * len(points))))
     lab.detail(points)
     points = lab.affordable([*points, *ties], n, ESTIMATE)
     while points:
@@ -222,11 +225,7 @@ def _estimate(lab: Lab, points: list[Values], ties: Sequence[Values] = ()) -> No
         first, second = scores.figures[[0, min(1, len(points) - 1)], :, 0]
         gain = paired_difference(first, second)
         wanted = max(lab.goal.indifference * abs(first.mean()), abs(gain.mean) / 10)
-        # On the recurrence it costs little to know the level as well.
-        vague = lab.recurrence and estimate(first).half_width > 2 * lab.goal.indifference * abs(
-            first.mean()
-        )
-        if not (gain.half_width > wanted or scores.undecided[0] or vague):
+        if not (gain.half_width > wanted or scores.undecided[0]):
             return
         n *= 2
         if not lab.affords(points, n, ESTIMATE):

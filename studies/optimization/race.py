@@ -25,16 +25,16 @@ def race(lab: Lab, points: Sequence[Values], stage: int, enough: int = 0) -> Rac
     while True:
         scores = lab.measure(running, n, stage)
         lab.lead(scores)
-        hopes = scores.hopes(scores.z)
+        hopes, resolution = scores.hopes(scores.z), lab.resolution(scores)
         # A crowd of equals is thinned out, as any of them would do.
         left = [
             i
             for place, i in enumerate(scores.order)
-            if place == 0 or hopes[i] >= (0 if place < FINALISTS else scores.tolerance / 2)
+            if place == 0 or hopes[i] >= (0 if place < FINALISTS else resolution / 2)
         ]
         behind = [scores.points[i] for i in scores.order if i not in left] + behind
         running = [scores.points[i] for i in left]
-        resolved = not hopes.max() > scores.tolerance
+        resolved = not hopes.max() > resolution
         if resolved or len(running) <= enough or not lab.affords(running, 2 * n, stage):
             tied = [scores.points[i] for i in left if scores.acceptable(i)]
             return Race(running + behind, tied, resolved)

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine import kpis
+from engine.formats.document import Document
+from engine.model.blocks import Buffer
+from engine.model.schema import Model
 from engine.problems import InputError
 from engine.serial_line import Outcome, SerialLine
 from studies.samples import Matrix, Point, Sample
@@ -17,6 +20,7 @@ from studies.study import Study
 KEYS = (kpis.THROUGHPUT, kpis.PLACES)
 _DRAW_SECONDS, _PASS_SECONDS = 1e-8, 1.5e-9  # an operation, roughly: to decide on workers
 _TASK_SECONDS = 0.2
+_MARK = 987_654_000  # a capacity that no model has
 
 Others = tuple[tuple[str, Any], ...]  # a point's values besides the capacities of buffers
 
@@ -36,7 +40,7 @@ class Recurrence:
 
     def __init__(self, study: Study, parts: float) -> None:
         self._study, self._parts = study, parts  # in a replication
-        self.buffers = {path: i for i, path in enumerate(study.document.buffer_paths())}
+        self.buffers = _buffer_numbers(study.document, study.model)
         self._lines: dict[Others, SerialLine | None] = {}
         self._throughput: dict[tuple[int, str], list[float]] = defaultdict(list)
         self.crossings: dict[int, Matrix] = {}  # by traced stage and buffer
@@ -75,10 +79,9 @@ class Recurrence:
         if any(path.startswith("simulation.") for path, _ in others):
             return None
         try:
-            line = SerialLine.of(self._study.document.model(dict(others)))
+            return SerialLine.of(self._study.document.model(dict(others)))
         except InputError:
             return None
-        return line if line and len(line.capacities) == len(self.buffers) else None
 
     def _tasks(self, group: list[Point], wanted: range, stage: int, traced: bool) -> list[_Task]:
         line, window = self.line(group[0]), self._study.window
@@ -98,8 +101,10 @@ class Recurrence:
         return operations * (_DRAW_SECONDS + allocations * _PASS_SECONDS)
 
     def _allocation(self, line: SerialLine, point: Point) -> list[int]:
-        present = zip(self.buffers, line.capacities, strict=True)
-        return [point.values.get(path, capacity) for path, capacity in present]
+        allocation = line.capacities.copy()
+        for path in point.values.keys() & self.buffers.keys():
+            allocation[self.buffers[path]] = point.values[path]
+        return allocation
 
     def _sample(self, point: Point, seed: int, throughput: list[float]) -> Sample:
         line = self.line(point)
@@ -108,6 +113,21 @@ class Recurrence:
             s.block.places or 0 for s in line.stations
         )
         return Sample(point, seed, KEYS, np.array([throughput, [places] * len(throughput)]).T)
+
+
+def _buffer_numbers(document: Document, model: Model) -> dict[str, int]:
+    """Which of the model's buffers each path sets; nothing if a path changes more than that."""
+    paths = document.buffer_paths()
+    marks = {_MARK + i: path for i, path in enumerate(paths)}
+    try:
+        marked = document.model({path: mark for mark, path in marks.items()})
+    except InputError:
+        return {}
+    buffers = [block for block in marked.blocks if isinstance(block, Buffer)]
+    numbers = {marks[b.capacity]: i for i, b in enumerate(buffers) if b.capacity in marks}
+    changed = [a for a, b in zip(marked.blocks, model.blocks, strict=False) if a != b]
+    alone = len(numbers) == len(changed) == len(paths) and marked.failures == model.failures
+    return numbers if alone else {}
 
 
 def _run(task: _Task) -> Outcome:

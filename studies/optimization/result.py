@@ -38,7 +38,8 @@ class Target:
     value: float
     verdict: Feasibility | None
     places: int | None
-    ceiling: Estimate | None
+    ceiling: Estimate | None  # with all the places that are allowed
+    bound: float | None  # from theory, with endless buffers and an endless run
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,9 @@ class OptimizeResult(Result):
         target = self.target
         if target and target.ceiling and target.verdict in ("infeasible", "too close to call"):
             ceiling = f"the ceiling for {plain_name(self.response)} is {plus_minus(target.ceiling)}"
-            return f"{target.verdict.capitalize()}: the target is {target.value:g}, and {ceiling}."
+            bound = f" (the capacity bound is {number(target.bound)})" if target.bound else ""
+            verdict = target.verdict.capitalize()
+            return f"{verdict}: the target is {target.value:g}, and {ceiling}{bound}."
         if self.nearest_miss is None:
             return "The search was stopped before it had an answer."
         miss = self.nearest_miss

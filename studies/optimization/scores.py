@@ -54,11 +54,6 @@ class Scores:
     def leader(self) -> int:
         return self.order[0]
 
-    @property
-    def tolerance(self) -> float:
-        """The indifference in the objective's own unit."""
-        return self.goal.indifference * abs(float(self.means[self.leader, 0]))
-
     def feasibility(self, index: int) -> Feasibility:
         if self.feasible[index] or self.infeasible[index]:
             return "feasible" if self.feasible[index] else "infeasible"

@@ -24,9 +24,9 @@ Answer = TypeVar("Answer")
 Search = Generator[Batch, None, Answer]
 
 FEW_POINTS = 200
-_WIDEST, _NARROWEST = 0.5, 0.0  # strides, as shares of a factor's typical value
-_PAIRS_ALONE = 6
-_MOST_PAIRED = 60
+_WIDEST, _STEERED = 0.5, 0.0  # strides, as shares of a factor's typical value
+_PAIRS_ALONE = 2  # besides one for each factor
+_MOST_PAIRED = 60  # for each factor
 
 
 def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[Values]]:
@@ -39,9 +39,7 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
     if steering := Steering.of(lab, space, start):
         for point, n, stage in steering.steps():
             yield Batch([point], n, stage)
-        start = steering.outcome
-        finalists = yield from _exchange(lab, lattice, start, _NARROWEST)
-        return [start, *finalists]
+        return (yield from _exchange(lab, lattice, steering.outcome, _STEERED))
     scale = _WIDEST if start is None else _WIDEST / 4
     starts = _starts(lab, lattice) if start is None else [start]
     scores = yield from _try(lab, starts, lab.first)
@@ -79,8 +77,12 @@ def _try(lab: Lab, points: list[Values], n: int) -> Search[Scores]:
 
 
 def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Search[list[Values]]:
-    """Move while that clearly pays. Then double a sample that may hide a gain, or look closer."""
-    n = lab.first
+    """Move while that clearly pays. Then double a sample that may hide a gain, or look closer.
+
+    A point that steering found rests on a far longer sample than these, so luck must not move it,
+    and only a single move can still hide much.
+    """
+    n, steered = lab.first, scale == _STEERED
     while True:
         here = lattice.steps(center)
         moves = lattice.moves(here, scale)
@@ -88,24 +90,27 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
         combined = map(lattice.values, _combinations(lattice, probes))
         scores = yield from _try(lab, [*probes.points, *combined], n)
         lab.lead(scores)
-        center = scores.points[scores.leader]
-        if lab.room >= n and _is_progress(scores):
+        clear = _is_progress(scores, max(scores.z, 3) if steered else 2, lab.resolution(scores))
+        if clear or not steered:
+            center = scores.points[scores.leader]
+        if clear and lab.room >= n:
             continue
-        hidden = np.maximum(scores.hopes(1.0), 0).sum()
-        if hidden > scores.tolerance and lab.room >= 3 * n * len(scores.points):
+        hopes = np.maximum(scores.hopes(2 if steered else 1), 0)
+        hidden = hopes.max() if steered else hopes.sum()
+        if hidden > lab.resolution(scores) and lab.room >= 3 * n * len(scores.points):
             n *= 2
         elif lab.room < n or lattice.is_finest(scale):
-            return [scores.points[i] for i in scores.order[:FINALISTS]]
+            return [center, *(scores.points[i] for i in scores.order[: FINALISTS - 1])]
         else:
             scale /= 2
 
 
-def _is_progress(scores: Scores) -> bool:
+def _is_progress(scores: Scores, z: float, resolution: float) -> bool:
     """Whether the leader is clearly better than the first point."""
     if scores.leader == 0 or not scores.feasible[0]:
         return scores.leader != 0
     lead, error = (figure[scores.leader] for figure in scores.lead_over(0))
-    return bool(lead == error == 0 or lead > max(2 * error, scores.tolerance / 10))
+    return bool(lead == error == 0 or lead > max(z * error, resolution / 4))
 
 
 def _combinations(lattice: Lattice, probes: Scores) -> Iterator[Steps]:
@@ -132,7 +137,9 @@ def _combinations(lattice: Lattice, probes: Scores) -> Iterator[Steps]:
     first, second = first[opposed != free], second[opposed != free]
     best = best_first(effects[first] + effects[second])[: _MOST_PAIRED * len(here)]
     pairs = moves[first[best]] + moves[second[best]]
-    yield from [here + pair for pair in pairs if lattice.allows(here + pair)][:_PAIRS_ALONE]
+    yield from [here + pair for pair in pairs if lattice.allows(here + pair)][
+        : len(here) + _PAIRS_ALONE
+    ]
     yield from _chain(lattice, here, pairs)
 
 

@@ -75,7 +75,10 @@ class Steering:
             visited.append(places)
         settled = slice(ROUNDS // 3, None)
         mean = np.average(visited[settled], axis=0, weights=sizes[settled])
-        self.outcome = self._total.nearest(mean.tolist())
+        # `nearest` would carry each rounding error on to the next buffer, and so double it.
+        whole, spare = np.floor(mean), round(float((mean % 1).sum()))
+        whole[np.argsort(-(mean % 1), kind="stable")[:spare]] += 1
+        self.outcome = self._total.nearest(whole.tolist())
 
     def _sizes(self) -> list[int]:
         """The replications of each round. They grow, as the early rounds need only a direction."""
