@@ -1,5 +1,7 @@
 """The entry point: finds the command, and turns every failure into problems and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -102,6 +104,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _set_up_process() -> None:
     # Threads for linear algebra take longer to start than all our matrices take to solve.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # finding none still reads every package
+    # Imports make many objects and little garbage, and none needs collecting at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

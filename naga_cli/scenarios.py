@@ -45,8 +45,10 @@ def command(
 
     Example: naga scenarios robot_line --response lead_time
     """
-    own = {"only": scenario or (), "responses": response or (), "goal": goal}
-    perform(partial(compare_scenarios, model, table, **own), view, shared)
+    study = partial(
+        compare_scenarios, model, table, only=scenario or (), responses=response or (), goal=goal
+    )
+    perform(study, view, shared)
 
 
 def view(result: ScenariosResult) -> Iterator[RenderableType]:
@@ -60,19 +62,13 @@ def view(result: ScenariosResult) -> Iterator[RenderableType]:
     yield from ("", _ranking(result, points))
     if len(points) < len(ordered):
         yield text(f"And {len(ordered) - len(points):,} more; --out writes them all.", "dim")
-    others = [key for key in result.shown or PLAIN_NAMES if key != result.response]
-    for key in others if result.shown else ():
-        rows = [(p.name, _value(p, key), *_difference(result, p, key)) for p in points]
-        yield from ("", key, render.table(["Scenario", ">Estimate", ">vs baseline", ""], rows))
-    if not result.shown:
-        wide = [(p.name, *(_value(p, key) for key in others)) for p in points if p.kpis]
-        yield from ("", render.table(["Scenario", *(f">{title(key)}" for key in others)], wide))
+    yield from _other_kpis(result, points)
     method = "paired" if result.comparison.paired else "Welch's"
     comparisons = count(len(result.points) - 1, "comparison")
     yield ""
     if open_ := [p for p in points if (p.replications_to_settle or math.inf) <= WORTH_SETTLING]:
         needs = [f"{p.replications_to_settle:,} for '{p.name}'" for p in open_]
-        yield f"Replications to settle what is unclear against the baseline: about {listing(needs)}."
+        yield f"Replications to tell from the baseline: about {listing(needs)}."
     yield text(f"★ may be best. ± is a 95% interval. Differences are {method}.", "dim")
     yield text(f"Better and worse are corrected for {comparisons}.", "dim")
     yield from (text(note, "dim") for note in result.window.notes)
@@ -91,6 +87,22 @@ def _ranking(result: ScenariosResult, points: list[Scenario]) -> RenderableType:
             *_difference(result, point, key),
         )
     return rows
+
+
+def _other_kpis(result: ScenariosResult, points: list[Scenario]) -> Iterator[RenderableType]:
+    """Those asked for, each with its differences; otherwise just the main three, side by side."""
+    others = [key for key in dict.fromkeys(result.shown or PLAIN_NAMES) if key != result.response]
+    if not result.shown:
+        rows = render.table(["Scenario", *(f">{title(key)}" for key in others)])
+        for point in filter(lambda point: point.kpis, points):
+            rows.add_row(point.name, *(_value(point, key) for key in others))
+        yield from ("", rows)
+        return
+    for key in others:
+        rows = render.table(["Scenario", ">Estimate", ">vs baseline", ""])
+        for point in points:
+            rows.add_row(point.name, _value(point, key), *_difference(result, point, key))
+        yield from ("", render.heading(title(key)), rows)
 
 
 def _value(point: Scenario, key: str) -> Text:

@@ -20,7 +20,7 @@ def write_junit(result: Result, path: Path) -> None:
         _add(study, "error", "\n".join(errors), message=errors[0])
     elif not result.passed:
         _add(study, "failure", message=result.findings()["answer"])
-    for verdict in result.verdicts:
+    for verdict in result.test_cases():
         case = _add(suite, "testcase", classname=verdict.point, name=verdict.requirement)
         if verdict.passed:
             _add(case, "system-out", verdict.reason)

@@ -19,7 +19,7 @@ from studies.statistics import Estimate
 from studies.study import Study
 from studies.summary import BASELINE, Difference
 from studies.window import Window
-from studies.wording import count, listing, number, plain_name, plus_minus
+from studies.wording import listing, number, plain_name, plus_minus
 
 Scenarios = Mapping[str, Mapping[str, Any]]
 
@@ -108,7 +108,7 @@ class ScenariosResult(Result):
         within = f"{pair} differ by at most {number(max(-gap.lb, gap.ub), 2)}"
         if needed is None or needed > WORTH_SETTLING:
             return f"{within}, and no affordable study is likely to tell them apart."
-        return f"{within}. If the gap is as measured, about {count(needed, 'replication')} would settle it."
+        return f"{within}. At the gap measured, about {needed:,} replications would settle it."
 
     def findings(self) -> dict[str, Any]:
         return {
@@ -166,7 +166,7 @@ def compare_scenarios(
         replications = study.replications(summary.DEFAULT_REPLICATIONS)
         result = ScenariosResult(
             **replicate(study, points, replications, responses, evenly=True),
-            name=study.model.name,
+            name=study.document.name,
             time_unit=study.model.time_unit,
             window=study.window,
             response=responses[0],

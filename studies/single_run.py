@@ -73,7 +73,7 @@ class RunResult(Result):
     def little(self) -> LittleCheck | None:
         if LITTLE not in self.kpis:
             return None
-        gap = paired_difference(*map(self.samples[0].column, (kpis.WIP, LITTLE)))
+        gap = paired_difference(self.samples[0].column(kpis.WIP), self.samples[0].column(LITTLE))
         # Parts that straddle the window's edges always leave a small gap.
         holds = abs(gap.mean) <= 0.02 * self.mean(kpis.WIP) or gap.lb <= 0 <= gap.ub
         return LittleCheck(self.mean(kpis.WIP), self.mean(LITTLE), holds)
@@ -159,7 +159,7 @@ def run(
         result = RunResult(
             shown=summary.shown_keys(study.settings.kpi, study.keys),
             **replicate(study, [Point(label)], replications, keys),
-            name=study.model.name,
+            name=study.document.name,
             time_unit=study.model.time_unit,
             window=study.window,
             capacity_bound=capacity_bound(study.model),

@@ -95,6 +95,10 @@ def _column(values: ArrayLike) -> np.ndarray:
 def _moments(matrix: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each column's mean, standard error and count."""
     values = np.asarray(matrix, dtype=float)
+    if values.size > 1_000_000 and values.shape[1] > 1:  # keeps the temporaries small
+        halves = zip(*map(_moments, np.array_split(values, 2, axis=1)), strict=True)
+        mean, se, n = map(np.concatenate, halves)
+        return mean, se, n
     known = np.isfinite(values)
     n = known.sum(axis=0)
     # Measuring from the least value keeps a column of equal figures exact.

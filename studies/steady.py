@@ -1,6 +1,7 @@
 """Noticing that a system has no steady state, so that its WIP and waits are no long-run figures."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from engine import kpis
@@ -13,20 +14,15 @@ from studies.wording import listing
 CREATED = "system/Total Entities Created"
 KEYS = (kpis.WIP, kpis.WIP_GROWTH, CREATED)  # what `grows` reads
 
-_WAITS = (
-    "Time in Queue",
-    "Queue Length",
-    "Avg WIP",
-    "Avg Throughput Time",
-    "Holding Cost",
-    "Avg Parts",
+_WAITS = re.compile(
+    r"Time in Queue|Queue Length|Avg WIP|Throughput Time|Holding Cost|Avg Parts"
+    r"|^(Avg|Max|Std|P\d\d) Time"
 )
-_WAITS += ("Avg Time", "Max Time", "P95 Time", "P99 Time", "Std Time")
 
 
 def may_grow(key: str) -> bool:
     """Whether a KPI measures queues or waits, unlike throughput and the shares of time."""
-    return any(word in key.rpartition("/")[2] for word in _WAITS)
+    return bool(_WAITS.search(key.rpartition("/")[2]))
 
 
 def grows(sample: Sample, window: Window) -> bool:

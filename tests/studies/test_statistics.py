@@ -33,6 +33,12 @@ def test_undefined_figures_are_left_out_and_never_invented():
     assert Estimate.from_json(some.to_json()) == some
 
 
+def test_a_large_matrix_gives_the_estimates_of_its_columns():
+    matrix = np.random.default_rng(0).normal(size=(400_000, 3))
+    for found, column in zip(estimates(matrix), matrix.T, strict=True):
+        assert (found.lb, found.ub) == bounds(estimate(column))
+
+
 def test_equal_figures_give_an_exact_mean():
     assert estimate([0.1] * 7) == Estimate(0.1, 0.1, 0.1, 0, 7)
 
