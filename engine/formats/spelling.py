@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 from engine.formats.markup import scalar
 from engine.model.distributions import DISTRIBUTIONS
+from engine.model.expressions import ExpressionError, parse
 
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,200 is 1.2 or 1200
 _WITH_MARK = {
@@ -21,8 +22,8 @@ _DECIMAL_COMMA = re.compile(rf"{_QUOTED}|(?<![\w.])(?<!\d,)(\d+),(\d+)(?![\d.]|,
 def number(text: str, mark: str = ".") -> float | None:
     """The number in a text, if there is just one way to read it.
 
-    `mark`, the decimal mark of the file ("" if it is not known), decides what `1.200` means.
-    Since a decimal point is our own habit, it proves nothing about `1,200`.
+    `mark`, the decimal mark of the file ("" if it is not known), decides what `1.200` means
+    only if it is the mark in the text: a separator of thousands is never assumed.
     """
     text = " ".join(normalize("NFKC", text).replace("−", "-").split())
     marks = ".,"
@@ -47,17 +48,34 @@ def decimal_mark(text: str) -> str:
 
 
 def expression(text: str) -> str:
-    """An expression in our spelling: `tria(0,7; 1; 1,3)` is `TRIA(0.7, 1, 1.3)`."""
-    text = text.strip()
+    """An expression in our spelling: `tria(0,7; 1; 1,3)` is `TRIA(0.7, 1, 1.3)`.
+
+    Without semicolons, a comma is a decimal mark only if the text makes no sense otherwise.
+    """
+    text = _CALL.sub(_upper_if_random, text.strip())
+    pointed = _with_points(text)
     if ";" in text:
-        text = re.sub(rf"{_QUOTED}|;", lambda found: found[1] or ",", with_points(text))
-    return _CALL.sub(_upper_if_random, text)
+        return re.sub(rf"{_QUOTED}|;", lambda found: found[1] or ",", pointed)
+    return pointed if pointed != text and not _parses(text) and _parses(pointed) else text
+
+
+def has_two_readings(text: str) -> bool:
+    """Whether an expression makes sense with decimal commas too, as `max(1,5, 2)` does."""
+    return _with_points(text) != text and _parses(text) and _parses(_with_points(text))
+
+
+def _parses(text: str) -> bool:
+    try:
+        parse(text)
+    except ExpressionError:
+        return False
+    return True
 
 
 def _upper_if_random(call: re.Match[str]) -> str:
     return call[0].upper() if call[0].upper() in DISTRIBUTIONS else call[0]
 
 
-def with_points(text: str) -> str:
+def _with_points(text: str) -> str:
     """An expression with each lone comma between digits read as a decimal mark."""
     return _DECIMAL_COMMA.sub(lambda found: found[1] or f"{found[2]}.{found[3]}", text)

@@ -12,9 +12,8 @@ from unicodedata import normalize
 
 from engine.formats.markup import scalar
 from engine.formats.sheets import Row, Sheet, Unreadable, sheets
-from engine.formats.spelling import decimal_mark, expression, is_ambiguous, number, with_points
+from engine.formats.spelling import decimal_mark, expression, has_two_readings, is_ambiguous, number
 from engine.formats.units import COUNTED_IN, split_heading, unit_named
-from engine.model.expressions import ExpressionError, parse
 from engine.problems import InputError, Problem
 
 _TITLE_ROWS = 50  # at most, above the headings
@@ -99,15 +98,10 @@ class Table:
         if re.fullmatch(r"\d+:\d\d", text):
             message = f"'{text}' may be hours and minutes, or minutes and seconds."
             raise self.error(row, column, message, "Write h:mm:ss, or a number.")
-        text = expression(text)
-        if self._mark == "." or with_points(text) == text:
-            return scalar(text)
-        readings = list(filter(_parses, [text, with_points(text)]))
-        if len(readings) == 2:
+        if self._mark != "." and has_two_readings(text):
             message = f"'{text}' may have decimal commas, or commas between its arguments."
-            hint = "Put semicolons between the arguments."
-            raise self.error(row, column, message, hint)
-        return readings[0] if readings else text
+            raise self.error(row, column, message, "Put semicolons between the arguments.")
+        return scalar(expression(text))
 
 
 def read_table(path: Path, knows: Callable[[str], bool]) -> Table:
@@ -201,11 +195,3 @@ def _headless(table: Table) -> Iterator[Problem]:
                 raise InputError(Problem("E_LAYOUT", where, message, hint))
             seen.add(index)
             yield Problem("W_COLUMN_UNUSED", where, "This column has no heading, and is not used.")
-
-
-def _parses(text: str) -> bool:
-    try:
-        parse(text)
-    except ExpressionError:
-        return False
-    return True

@@ -54,6 +54,7 @@ def test_encodings(saved, encoding):
         ("EXPO(12)", "expo(12)"),
         ("600.5", "600,5"),
         ("TRIA(0.5, weld, 11.5)", "TRIA(0,5; weld; 11,5)"),
+        ("TRIA(0.5, weld, 11.5)", "TRIA(0,5, weld, 11,5)"),
         ("9.5", '"9,5"'),
         ("9.5", '"9.5"'),
         ("capacity: 5", "capacity: 5.0"),
@@ -88,6 +89,12 @@ def test_a_fault_is_one_problem_at_its_place(saved, old, new, code, place, words
     [problem] = validate(saved(LINE.replace(old, new)))
     assert (problem.code, problem.where) == (code, f"m.yaml:{place}")
     assert words in str(problem)
+
+
+@pytest.mark.parametrize("text", ["UNIF(1,2)", "TRIA(1,2,3)", "max(1,5, 2)", "'1,5;' == 'expo('"])
+def test_commas_that_make_sense_stay(text):
+    line = load("robot_line").with_overrides({"blocks.Weld.duration": text})
+    assert line.value("blocks.Weld.duration") == text
 
 
 def test_faults_of_fields_do_not_hide_those_of_meaning(saved):
