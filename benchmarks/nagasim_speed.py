@@ -17,7 +17,7 @@ from benchmarks.nagasim_peer import (
 from engine.simulator import Simulator
 from studies import load
 
-PEER_REPLICATIONS = 4
+PEER_REPLICATIONS = 2
 OUR_SECONDS = 0.3  # of replications, for each model
 
 # Calls nagasim's command in one process, so that its start-up is not counted: first to warm it,

@@ -64,7 +64,7 @@ def test_unsupported_feature_is_refused_by_name_and_once(data, feature):
     ("data", "code", "where"),
     [
         (line(block("x", "DELAY", colour=1)), "E_UNKNOWN_FIELD", "blocks.x.params.colour"),
-        (line(block("x", "BUFFER")), "E_MISSING", "blocks.x.params.capacity"),
+        (line(block("x", "BUFFER")), "E_MISSING_FIELD", "blocks.x.params.capacity"),
         (line(block("x", "BUFFER", capacity=1.5)), "E_TYPE", "blocks.x.params.capacity"),
         (line(block("x", "PROCESS")), "E_MISSING", "blocks.x.params.resource_name"),
         (
@@ -77,12 +77,12 @@ def test_unsupported_feature_is_refused_by_name_and_once(data, feature):
             "E_VALUE",
             "blocks.x.params.dist_params.rate",
         ),
-        (line(block("x", "DECIDE", probs=[0.5])), "E_DECIDE_LINKS", "blocks.x.params.probs"),
-        (line(chains=["src out", "src out"]), "E_TOO_MANY_LINKS", "links.src->out#1"),
-        (line(chains=["src oot"]), "E_UNKNOWN_BLOCK", "links.src->oot.target"),
+        (line(block("x", "DECIDE", probs=[0.5])), "E_LINKS", "blocks.x.params.probs"),
+        (line(chains=["src out", "src out"]), "E_LINKS", "links.src->out#1"),
+        (line(chains=["src oot"]), "E_UNKNOWN_NAME", "links.src->oot.target"),
         (line(block("x", "DELAY"), chains=["src x"]), "E_DEAD_END", "blocks.x"),
-        (line(variables=[{"name": "n"}, {"name": "n"}]), "E_DUPLICATE", "variables.n#1.name"),
-        (line(fleets=CREW), "E_FLEET_NO_NETWORK", "fleets"),
+        (line(variables=[{"name": "n"}, {"name": "n"}]), "E_DUPLICATE_NAME", "variables.n#1.name"),
+        (line(fleets=CREW), "E_MISSING", "fleets"),
     ],
 )
 def test_fault_is_reported_once_at_its_path(data, code, where):

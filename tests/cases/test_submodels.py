@@ -93,6 +93,13 @@ def test_template_stays_where_a_block_uses_it_too():
     assert [failure.resources for failure in model.failures] == [["M"], ["a/M"]]
 
 
+def test_scoped_alone_makes_a_copy_that_other_blocks_can_name():
+    crew = {"scoped": {"resources": {"M": {"capacity": 3}}}}
+    blocks = [instance("a", "Crew"), block("p", "PROCESS", resource_name="a/M")]
+    data = line(*blocks, chains=["src p out"], submodels={"Crew": crew}, resources=[{"name": "M"}])
+    assert [(r.name, r.capacity) for r in model_of(data).resources] == [("a/M", 3)]
+
+
 def test_record_passed_as_an_argument_is_shared():
     work = block("p", "PROCESS", resource_name={"$arg": "by"})
     submodels = {
@@ -114,7 +121,7 @@ SLOT = definition(block("b", "BUFFER", capacity={"$arg": "n"}), parameters=[para
         (use(SLOT, n=1, m=1), "E_SUBMODEL_ARG", "blocks.a.params.arguments.m"),
         (use(SLOT, n="EXPO(1)"), "E_EXPRESSION", "blocks.a.params.arguments.n"),
         (use(SLOT | {"repeat": [{}]}, n=1), "E_UNSUPPORTED", "submodels.D.repeat"),
-        (line(instance("a", "D")), "E_SUBMODEL_UNKNOWN", "blocks.a.params.definition"),
+        (line(instance("a", "D")), "E_UNKNOWN_NAME", "blocks.a.params.definition"),
         (
             use(definition(instance("again", "D"))),
             "E_SUBMODEL_RECURSION",

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from engine.model.expressions import constant, mean
+from studies import load
 from tests.cases.files import block, line, model_of
 
 NETWORK = {"nodes": [{"name": "A"}, {"name": "B", "x": 3}], "segments": [{"from": "A", "to": "B"}]}
@@ -114,6 +115,18 @@ def test_motion_times_are_seconds_unless_said_otherwise():
 def test_patience_of_zero_is_switched_off():
     work = block("p", "PROCESS", resource_name="M", renege_after=0)
     assert model_of(line(work, resources=[{"name": "M"}])).by_name["p"].renege_after is None
+
+
+@pytest.mark.parametrize(
+    ("blocks", "chains", "code"),
+    [
+        ([block("x", "DELAY", -1)], [], "W_NEGATIVE_TIME"),
+        ([block("x", "PROCESS", action="Delay", queue_capacity=2)], [], "W_NO_EFFECT"),
+        ([block("x", "DELAY")], ["src out", "x out"], "W_UNREACHABLE"),
+    ],
+)
+def test_what_the_format_tolerates_is_only_a_warning(blocks, chains, code):
+    assert [problem.code for problem in load(line(*blocks, chains=chains)).problems()] == [code]
 
 
 def test_drawing_fields_and_spelled_out_defaults_change_nothing():

@@ -7,7 +7,14 @@ from typing import Any
 from engine.formats.nagasim.addressing import NagasimAddressing
 from engine.formats.nagasim.fields import is_number, labelled
 from engine.formats.nagasim.instances import Instance
-from engine.formats.nagasim.reading import Entry, Reading, Unreadable, Written, mismatch
+from engine.formats.nagasim.reading import (
+    Entry,
+    Reading,
+    Unreadable,
+    Written,
+    mismatch,
+    unsupported,
+)
 from engine.model.paths import Data, Tree
 from engine.problems import InputError, did_you_mean
 
@@ -36,8 +43,10 @@ class Copies:
         self._copied: set[tuple[str, str]] = set()
 
     def make(self, instance: Instance, definition: Entry) -> None:
-        """Copy what an instance has named, and what that brings along."""
+        """Copy what an instance names in its blocks or in `scoped`, and what that brings along."""
         edits = self._edits(instance, definition)
+        named = (name for section, name in edits if section not in ("failures", "fixed_costs"))
+        instance.own_names.update(dict.fromkeys(named))
         done: set[str] = set()
         while names := [name for name in instance.own_names if name not in done]:
             done.update(names)
@@ -81,9 +90,11 @@ class Copies:
             where = definition.where(f"scoped.{section}")
             if section == "levels":
                 continue
-            if section not in COPIED or not isinstance(templates, dict):
-                fault = Unreadable(f"Expected records of one of: {', '.join(COPIED)}.")
-                self._reading.report(where, fault)
+            if section not in COPIED:
+                self._reading.report(where, unsupported(f"A copy of '{section}'"))
+                continue
+            if not isinstance(templates, dict):
+                self._reading.report(where, mismatch(templates, "a record of templates"))
                 continue
             for name, fields in templates.items():
                 instance.budget.spend(1, where)

@@ -9,7 +9,7 @@ from engine.problems import Problem
 
 # Quoted in a message or hint, as the fields of our format are.
 THEIR_FIELDS = {"rank_by": "ranking_expr", "resource": "resource_name"}
-OUR_FIELDS = re.compile(r"'(?:next|machines|interarrival|saturated|when_full|parameters)[':]")
+OUR_FIELDS = re.compile(r"'(?:next|machines|interarrival|parameters)'|'\w+: ")
 HINTS = {
     "E_QUEUE_NO_LEAVE_LINK": "Add a second link from the block.",
     "W_UNREACHABLE": "Add a link to it, or remove it.",
@@ -23,6 +23,8 @@ class NagasimTranslation(Translation):
         if refused:  # what was refused is missing from the model, so little else is certain
             findings = (f for f in findings if f.severity == "error" and f.code not in FLOW_CODES)
         around = {where[:end] for where in refused for end in _ends(where)}
+        if refused and not self.data["blocks"]:
+            around.add("blocks")  # a model of agents or flows has none
         restated = (self._restated(finding) for finding in findings)
         found = (problem for problem in restated if problem.where not in around)
         return list(dict.fromkeys([*self.problems, *found]))

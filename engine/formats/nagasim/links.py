@@ -84,7 +84,7 @@ def connect(block: Entry, name: str, kind: str, wires: list[Wire]) -> None:
     for wire in wires[len(fields) :]:
         message = f"This is a link too many from '{name}': a {kind} has at most {len(fields)}."
         hint = "Only a DECIDE branches."
-        block.reading.report(wire.where, Unreadable(message, hint, "E_TOO_MANY_LINKS"))
+        block.reading.report(wire.where, Unreadable(message, hint, "E_LINKS"))
     for field, wire in zip(fields, wires, strict=False):
         block.ours[field] = _output(block, field, wire)
 
@@ -100,7 +100,7 @@ def _branch(block: Entry, name: str, wires: list[Wire]) -> bool:
     if not len(tests) + needs_else <= len(wires) <= len(tests) + 1:
         message = f"'{name}' has {len(tests)} {key} but {len(wires)} links."
         hint = "It needs one link for each, then one for all other parts."
-        block.report(key, Unreadable(message, hint, "E_DECIDE_LINKS"))
+        block.report(key, Unreadable(message, hint, "E_LINKS"))
         return False
     block.trace("branches", key)
     for index, (test, wire) in enumerate(zip(tests, wires, strict=False)):

@@ -133,7 +133,7 @@ class Entry:
             self.trace(spec.ours or key, key)
         if value is None or (value == "" and (spec.default or spec.required)):
             if spec.required:
-                self.report(key, Unreadable(f"'{key}' is required.", code="E_MISSING"))
+                self.report(key, Unreadable(f"'{key}' is required.", code="E_MISSING_FIELD"))
             value = spec.default
         if not value and value == spec.default:
             return  # an empty default means in our model what it means here

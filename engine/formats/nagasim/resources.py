@@ -14,6 +14,7 @@ from engine.formats.nagasim.fields import (
     ignored,
     number,
     rate_per,
+    record,
     records,
     text,
     time_in,
@@ -42,6 +43,7 @@ DISCIPLINES = {"FIFO": "fifo", "LIFO": "lifo"} | {
     "LowestValueFirst": "lowest",
     "HighestValueFirst": "highest",
 }
+POWER = Layout(dict.fromkeys(("busy", "idle", "blocked", "down", "off_shift"), verbatim()))
 RESOURCE = Layout(
     {
         **ROSTERED,
@@ -49,7 +51,7 @@ RESOURCE = Layout(
         "discipline": choice(DISCIPLINES, refused=["Plan"]),
         "ranking_expr": formula().to("rank_by"),
         "rerank": flag(),
-        "power": verbatim().aside,
+        "power": record(POWER).aside,  # matters only with an `energy_price`
     },
     _finish_resource,
 )

@@ -57,7 +57,7 @@ class Expansion:
             name = head.values.get("name")
             if name in inner:
                 head.report(
-                    "name", Unreadable(f"Two blocks are named '{name}'.", code="E_DUPLICATE")
+                    "name", Unreadable(f"Two blocks are named '{name}'.", code="E_DUPLICATE_NAME")
                 )
             elif name:
                 inner[name] = self._place(head, instance, ports)
@@ -96,7 +96,9 @@ class Expansion:
         side = ports.entries if kind == "SUB_ENTRY" else ports.exits
         port = params.values.get("port", "")
         if port in side:
-            params.report("port", Unreadable(f"Two ports are named '{port}'.", code="E_DUPLICATE"))
+            params.report(
+                "port", Unreadable(f"Two ports are named '{port}'.", code="E_DUPLICATE_NAME")
+            )
         side[port] = junction
         self.junctions.add(junction)
 
@@ -118,7 +120,7 @@ class Expansion:
     def _unusable(self, used: str, outer: Instance) -> Unreadable | None:
         if used not in self._definitions:
             hint = did_you_mean(used, self._definitions)
-            return Unreadable(f"There is no submodel '{used}'.", hint, "E_SUBMODEL_UNKNOWN")
+            return Unreadable(f"There is no submodel '{used}'.", hint, "E_UNKNOWN_NAME")
         if used in outer.definitions:
             chain = " > ".join([*outer.definitions, used])
             return Unreadable(f"A submodel contains itself: {chain}.", code="E_SUBMODEL_RECURSION")
@@ -170,7 +172,7 @@ def _end(link: Entry, end: str, instance: Instance, inner: dict[str, Ports | Non
     if name not in inner:
         if name:
             hint = did_you_mean(name, inner)
-            link.report(end, Unreadable(f"There is no block '{name}'.", hint, "E_UNKNOWN_BLOCK"))
+            link.report(end, Unreadable(f"There is no block '{name}'.", hint, "E_UNKNOWN_NAME"))
         return None
     ports = inner[name]
     if ports is None:

@@ -72,7 +72,7 @@ def _variables(records: list[Written], reading: Reading) -> Data:
         variable = _record(written, VARIABLE, "variables", reading)
         name = variable.values.get("name")
         if name in variables:
-            fault = Unreadable(f"Two variables are named '{name}'.", code="E_DUPLICATE")
+            fault = Unreadable(f"Two variables are named '{name}'.", code="E_DUPLICATE_NAME")
             variable.report("name", fault)
         elif name:
             variables[name] = variable.values.get("initial", 0.0)
@@ -85,7 +85,7 @@ def _check_rest(
     """What our model has no place for, and so cannot check."""
     reading = file.reading
     if file.raw("fleets") and not file.raw("network"):
-        file.report("fleets", Unreadable("A fleet needs a 'network'.", code="E_FLEET_NO_NETWORK"))
+        file.report("fleets", Unreadable("A fleet needs a 'network'.", code="E_MISSING"))
     for key in filter(file.raw, UNCHECKED):
         hint = "--require states what a result must meet."
         file.report(key, Unreadable(f"The file's '{key}' are not checked.", hint, "W_NOT_CHECKED"))
