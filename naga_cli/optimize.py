@@ -1,6 +1,6 @@
 """`naga optimize`: the answer, then the points behind it and the stations before and after."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, Any
 
@@ -17,7 +17,7 @@ from studies import states
 from studies.optimization import OptimizeResult, optimize
 from studies.optimization.result import Candidate
 from studies.statistics import Estimate
-from studies.wording import UNDEFINED, count, number, plus_minus, title
+from studies.wording import UNDEFINED, count, listing, number, plus_minus, title
 
 _QUESTION, _SEARCH = "Question", "Search"
 
@@ -100,16 +100,11 @@ def view(result: OptimizeResult) -> Iterator[RenderableType]:
     if result.frontier:
         yield from ("", _frontier(result))
     elif result.pareto:
-        yield from ("", _points(result, [(point.name, point) for point in result.pareto]))
+        yield from ("", _front(result))
     elif result.best or result.nearest_miss:
-        named = [
-            ("best", result.best),
-            ("nearest", result.nearest_miss),
-            ("today", result.baseline),
-        ]
-        shown = [(label, point) for label, point in named if point]
-        ties = [(f"tie {t.name}", t) for t in result.ties if t.name != "baseline"]
-        yield from ("", _points(result, shown + ties))
+        yield from ("", _side_by_side(result))
+    if result.best and result.ties:
+        yield from ("", _ties(result, result.best))
     if result.best and result.baseline and result.question in ("best", "target"):
         yield from _stations(result.baseline, result.best)
     yield ""
@@ -125,20 +120,43 @@ def _columns(result: OptimizeResult) -> list[str]:
     return list(dict.fromkeys([*terms, *(asked or [kpis.LEAD_TIME] * (kpis.LEAD_TIME in known))]))
 
 
-def _points(result: OptimizeResult, points: Sequence[tuple[str, Candidate]]) -> RenderableType:
-    keys = _columns(result)
-    headers = ["", "Places" if result.is_allocation else "Values", *(f">{title(k)}" for k in keys)]
-    rows = table(headers)
-    for label, point in points:
-        figures = [_figure(point.kpis.get(key)) for key in keys]
-        rows.add_row(label, result.spell(point), *figures, style="bold" * (label == "best"))
+def _side_by_side(result: OptimizeResult) -> RenderableType:
+    named = {"Today": result.baseline, "Best": result.best, "Nearest miss": result.nearest_miss}
+    points = {name: point for name, point in named.items() if point}
+    rows = table(["", *(f">{name}" for name in points)])
+    values = [result.written(point) for point in points.values()]
+    for label in values[0]:
+        rows.add_row(label, *(own[label] for own in values))
+    for key in _columns(result):
+        rows.add_row(title(key), *(_figure(p.kpis.get(key)) for p in points.values()), style="bold")
     return rows
+
+
+def _ties(result: OptimizeResult, best: Candidate) -> RenderableType:
+    rows = table(["Tie", "Differs from the best in", f">{title(result.response)}"])
+    for tie in result.ties:
+        others = result.written(tie).items() - result.written(best).items()
+        changes = [f"{k} = {v}" for k, v in result.written(tie).items() if (k, v) in others]
+        rows.add_row(tie.name, listing(changes, limit=4), _figure(tie.kpis.get(result.response)))
+    return rows
+
+
+def _front(result: OptimizeResult) -> RenderableType:
+    keys = _columns(result)
+    rows = table(["Point", _values_heading(result), *(f">{title(key)}" for key in keys)])
+    for point in result.pareto:
+        rows.add_row(point.name, result.spell(point), *(_figure(point.kpis.get(k)) for k in keys))
+    return rows
+
+
+def _values_heading(result: OptimizeResult) -> str:
+    return "Allocation" if result.is_allocation else "Values"
 
 
 def _frontier(result: OptimizeResult) -> RenderableType:
     keys = _columns(result)
     last = "Target" if result.target else ">Gain per place"
-    rows = table([">Places", "Allocation", *(f">{title(key)}" for key in keys), last])
+    rows = table([">Places", _values_heading(result), *(f">{title(key)}" for key in keys), last])
     for step in result.frontier:
         chosen = bool(result.target and result.target.places == step.total)
         rows.add_row(

@@ -160,8 +160,11 @@ def _read_space(document: Document, factors: list[str], totals: list[str], sweep
         hint = "Add a BUFFER, even of capacity 0, or name what to vary with --factor."
         raise _refusal("", "The model has no buffers to share places among.", hint)
     if not sweeping:
-        present = [str(sum(map(document.value, buffers)))] if not factors and not totals else []
-        return read_space(document, factors, totals or present)
+        if factors or totals:
+            return read_space(document, factors, totals)
+        if present := sum(map(document.value, buffers)):
+            return read_space(document, totals=[present])
+        raise _refusal("", "The model's buffers have no places to move.", "Give some with --total.")
     if any("=" not in total for total in totals):
         raise _refusal("--total", "--target and --frontier choose the total themselves.")
     ranged = [text if "=" in text else f"{text}=int:0:{AMPLE_PLACES}" for text in factors]
@@ -211,7 +214,10 @@ def _check(
     budget: int | None,
     method: str,
 ) -> None:
-    several, least = len(goal.objectives) > 1, LEAST_BUDGET * max(len(sweep), 1)
+    several, least = (
+        len(goal.objectives) > 1,
+        LEAST_BUDGET * (len(sweep) or (1 if target is None else 20)),
+    )
     faults = [
         (method not in METHODS, "--method", f"The methods are {', '.join(METHODS)}."),
         (method == "cmaes" and several, "--method", "CMA-ES takes only one objective."),

@@ -27,7 +27,7 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
     # The baseline is a row of the tables only if it was a candidate: it may have another total.
     tried = [v for v, stages in lab.samples.items() if stages.keys() - {DETAIL, ESTIMATE}]
     every = max(1, len(lab.progress) // _MOST_PROGRESS)
-    space = None if found.rows or found.target is not None else lab.space.count
+    space = lab.space.count if found.question in ("best", "pareto") else None
 
     def candidate(values: Values | None) -> Candidate | None:
         return _candidate(lab, values) if values is not None and values in lab.samples else None
@@ -54,7 +54,7 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
             replications=lab.spent,
             budget=lab.budget,
             indifference=lab.goal.indifference,
-            resolved=found.resolved and not lab.study.interrupted,
+            resolved=not (lab.cut_short or lab.study.interrupted),
         ),
         progress=lab.progress[::-every][::-1],
         table=_table(lab, found, tried),

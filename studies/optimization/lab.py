@@ -40,6 +40,7 @@ class Lab:
         self.progress: list[tuple[int, float]] = []  # replications spent, and the leader's score
         self.leader: Values | None = None
         self.spent = 0
+        self.cut_short = False  # the budget ended some stage before it was resolved
         self._points: dict[Values, Point] = {}
 
         window = study.window
@@ -47,6 +48,8 @@ class Lab:
         self.parts = max(length / timescales(study.model).cycle, 1)  # in one replication
         self.recurrence = self._recurrence() if window.run_length else None
         parts, least, most = _RECURRENCE_BUDGET if self.recurrence else _KERNEL_BUDGET
+        # The recurrence is cheap enough to stay well within the indifference.
+        self.fineness = goal.indifference * (0.3 if self.recurrence else 1)
         self.budget_given = budget is not None
         self.budget = self.limit = budget or searches * int(
             np.clip(parts / self.parts, least, most)
@@ -106,12 +109,8 @@ class Lab:
             self.limit = limit
 
     def resolution(self, scores: Scores) -> float:
-        """The smallest difference worth resolving, in the objective's unit.
-
-        The recurrence is cheap enough to stay well within the indifference.
-        """
-        level = abs(float(scores.means[scores.leader, 0]))
-        return self.goal.indifference * level * (0.3 if self.recurrence else 1)
+        """The smallest difference worth resolving, in the objective's unit."""
+        return self.fineness * abs(float(scores.means[scores.leader, 0]))
 
     def lead(self, scores: Scores) -> None:
         """Note the best so far, for the record and in case of an interruption."""
@@ -146,8 +145,20 @@ class Lab:
             found = recurrence.evaluate([*map(self.point, serial)], n, stage, stage >= STEER)
             self._keep(serial, found, stage)
         if general:
-            found = self.study.evaluator.evaluate([*map(self.point, general)], n, stage)
-            self._keep(general, found, stage)
+            evaluator, asked = self.study.evaluator, [*map(self.point, general)]
+            try:
+                self._keep(general, evaluator.evaluate(asked, n, stage), stage)
+            except KeyboardInterrupt:
+                self._salvage(general, evaluator.finished(asked, stage), n, stage)
+                raise
+
+    def _salvage(self, points: list[Values], samples: list[Sample], n: int, stage: int) -> None:
+        """Keep the points that an interrupted batch had finished."""
+        done = {values: s for values, s in zip(points, samples, strict=True) if s.n == n}
+        self._listener = None
+        self._keep(list(done), list(done.values()), stage)
+        if done and self.leader is None:
+            self.lead(self.measure(list(done), n, stage))
 
     def _keep(self, points: Sequence[Values], samples: list[Sample], stage: int) -> None:
         for values, sample in zip(points, samples, strict=True):

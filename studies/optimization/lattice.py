@@ -60,9 +60,11 @@ class Lattice:
             steps[i] @ t.weights == t.units for t, i in sums
         )
 
-    def is_finest(self, scale: float) -> bool:
+    def halvings(self, scale: float) -> int:
+        """How often `scale` can be halved before every stride is one step."""
         strides = [_stride(scale, total.units / sum(total.weights)) for total in self.space.totals]
-        return max([*strides, *(_stride(scale, self.tops[i] / 2) for i in self._free)]) == 1
+        strides += [_stride(scale, self.tops[i] / 2) for i in self._free]
+        return max(strides).bit_length() - 1
 
     def moves(self, here: Steps, scale: float) -> list[Steps]:
         """Changes of one free factor, and exchanges between two factors of a total.

@@ -41,7 +41,6 @@ class Findings:
     winner: Values | None = None
     ties: list[Values] = field(default_factory=list)
     nearest_miss: Values | None = None
-    resolved: bool = True
     front: list[Values] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     target: float | None = None
@@ -53,7 +52,7 @@ class Findings:
 def find_best(optimizer: "Optimizer", found: Findings) -> None:
     lab = optimizer.lab
     with _keeping_some(lab, points=2):
-        outcome = _choose(optimizer, lab.space, found)
+        outcome = _choose(optimizer, lab.space)
     _confirm(lab, outcome, found)
 
 
@@ -98,7 +97,7 @@ def find_target(optimizer: "Optimizer", found: Findings) -> None:
     unit = math.gcd(*(int(factor.step or 1) * len(factor.paths) for factor in factors))
     least, most = (sum(int(f.at(end)) * len(f.paths) for f in factors) for end in (0, 1))
     with _keeping_some(lab, points=2):
-        found.ceiling = _highest(optimizer, most, found)
+        found.ceiling = _highest(optimizer)
         with lab.share(0.2):
             found.verdict = _verdict(lab, found.ceiling, found)
         if found.verdict != "feasible":
@@ -130,9 +129,7 @@ def _keeping_some(lab: Lab, points: int) -> AbstractContextManager[None]:
     return lab.share(min(0.9, max(1 - needed / lab.room, 0.2)))
 
 
-def _choose(
-    optimizer: "Optimizer", space: Space, found: Findings, start: Values | None = None
-) -> Race:
+def _choose(optimizer: "Optimizer", space: Space, start: Values | None = None) -> Race:
     """Search, then race the finalists on fresh random numbers."""
     lab = optimizer.lab
     with lab.share(0.75):
@@ -140,7 +137,7 @@ def _choose(
     # Today's values go first, so that only a better point displaces them.
     today = [lab.baseline] if Lattice(space).contains(lab.baseline) else []
     outcome = race(lab, list(dict.fromkeys([*today, *finalists])), SELECT)
-    found.resolved &= outcome.resolved
+    lab.cut_short |= not outcome.resolved
     return outcome
 
 
@@ -152,10 +149,10 @@ def _best_for(optimizer: "Optimizer", total: int, found: Findings) -> Race:
         scaled = [float(near.values[i]) * (total + 1) / (near.total + 1) for i in members]
         moved = dict(zip(members, space.totals[-1].nearest(scaled), strict=True))
         start = tuple(moved.get(i, value) for i, value in enumerate(near.values))
-    return _choose(optimizer, space, found, start)
+    return _choose(optimizer, space, start)
 
 
-def _highest(optimizer: "Optimizer", most: int, found: Findings) -> Values:
+def _highest(optimizer: "Optimizer") -> Values:
     """The best point with all the places that the bounds allow."""
     lab = optimizer.lab
     places = places_of(lab.space)
@@ -164,7 +161,7 @@ def _highest(optimizer: "Optimizer", most: int, found: Findings) -> Values:
     if space.count == 1:
         return next(space.points())
     with lab.share(0.2):
-        return _choose(optimizer, space, found).ranking[0]
+        return _choose(optimizer, space).ranking[0]
 
 
 def _reaching(optimizer: "Optimizer", total: int, found: Findings) -> Race | None:
@@ -193,7 +190,7 @@ def _verdict(lab: Lab, values: Values, found: Findings) -> Feasibility:
         if not scores.undecided[0]:
             return scores.feasibility(0)
         n *= 2
-    found.resolved = False
+    lab.cut_short = True
     return "too close to call"
 
 

@@ -10,7 +10,7 @@ from studies.optimization.scores import Feasibility
 from studies.results import Result
 from studies.results.tables import Columns
 from studies.statistics import Estimate
-from studies.wording import count, listing, number, plain_name, plus_minus, shown
+from studies.wording import count, listing, number, plain_name, plus_minus
 
 RECURRENCE, KERNEL = "serial-line recurrence", "event kernel"
 _LONGEST_IN_WORDS = 12  # factors
@@ -109,12 +109,15 @@ class OptimizeResult(Result):
             "constraints": [constraint.text for constraint in self.goal.constraints],
         }
 
+    def written(self, candidate: Candidate) -> dict[str, str]:
+        """Each factor's label and value, with all its digits."""
+        values = {factor.label: candidate.values[factor.paths[0]] for factor in self.factors}
+        return {k: f"{v:.12g}" if isinstance(v, float) else str(v) for k, v in values.items()}
+
     def spell(self, candidate: Candidate) -> str:
-        """Such as `3, 6, 3` for an allocation, and otherwise `speed = 2, spur.capacity = 4`."""
-        return ", ".join(
-            ("" if self.is_allocation else f"{f.label} = ") + shown(candidate.values[f.paths[0]])
-            for f in self.factors
-        )
+        """Such as `3, 6, 3` for an allocation, and otherwise `speed = 2, spur = 4`."""
+        written = self.written(candidate).items()
+        return ", ".join(v if self.is_allocation else f"{label} = {v}" for label, v in written)
 
     @property
     def answer(self) -> str:
@@ -185,7 +188,7 @@ class OptimizeResult(Result):
         tried = f"Tried {count(search.points, 'point')}"
         if search.covered:
             tried = f"Covered everything: all {count(search.points, 'point')}"
-        elif search.space:
+        elif search.space and search.space < 1e300:
             tried += f" of {number(search.space, 3)}"
         yield f"{tried}, in {count(search.replications, 'replication')} on the {self.engine}."
         share = f"{100 * search.indifference:g}%"

@@ -39,7 +39,10 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
     if steering := Steering.of(lab, space, start):
         for point, n, stage in steering.steps():
             yield Batch([point], n, stage)
-        return (yield from _exchange(lab, lattice, steering.outcome, _STEERED))
+        finalists = steering.roundings()
+        if steering.is_rough:
+            return (yield from _exchange(lab, lattice, finalists[0], _STEERED))
+        return (yield from _try(lab, finalists, lab.first)).points
     scale = _WIDEST if start is None else _WIDEST / 4
     starts = _starts(lab, lattice) if start is None else [start]
     scores = yield from _try(lab, starts, lab.first)
@@ -96,13 +99,16 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
         if clear and lab.room >= n:
             continue
         hopes = np.maximum(scores.hopes(2 if steered else 1), 0)
-        hidden = hopes.max() if steered else hopes.sum()
-        if hidden > lab.resolution(scores) and lab.room >= 3 * n * len(scores.points):
+        vague = (hopes.max() if steered else hopes.sum()) > lab.resolution(scores)
+        # A longer sample must leave room for a round or two with each shorter stride.
+        rounds = 1.5 * (1 + min(lattice.halvings(scale), 3))
+        if vague and lab.room >= 2 * n * len(scores.points) * rounds:
             n *= 2
-        elif lab.room < n or lattice.is_finest(scale):
-            return [center, *(scores.points[i] for i in scores.order[: FINALISTS - 1])]
-        else:
+        elif lab.room >= n and lattice.halvings(scale):
             scale /= 2
+        else:
+            lab.cut_short |= vague or lab.room < n
+            return [center, *(scores.points[i] for i in scores.order[: FINALISTS - 1])]
 
 
 def _is_progress(scores: Scores, z: float, resolution: float) -> bool:

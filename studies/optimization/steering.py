@@ -33,7 +33,8 @@ class Steering:
         self._buffers = [[recurrence.buffers[path] for path in f.paths] for f in total.factors]
         self._paths = np.array([len(buffers) for buffers in self._buffers])
         self._bounds = np.array([[f.low, f.high] for f in total.factors]).T
-        self.outcome = start
+        self._places = np.array(start, dtype=float)
+        self._worth = 0.0  # of a place, as a share of the throughput
 
     @classmethod
     def of(cls, lab: Lab, space: Space, start: Values | None) -> Self | None:
@@ -49,22 +50,17 @@ class Steering:
         return cls(lab, recurrence, total, start or total.even())
 
     def steps(self) -> Iterator[tuple[Values, int, int]]:
-        """Each point to trace, its replications and its stage. `outcome` is then the answer."""
-        lab = self._lab
-        places = np.array(self.outcome, dtype=float)
+        """Each point to trace, with its replications and its stage."""
+        lab, places, sizes = self._lab, self._places, self._sizes()
         turns, last = np.zeros(len(places)), np.zeros(len(places))
         visited = []
-        sizes = self._sizes()
         for n in sizes:
-            point, stage = (
-                self._total.nearest(places.tolist()),
-                STEER + len(self._recurrence.crossings),
-            )
+            point = self._total.nearest(places.tolist())
+            stage = STEER + len(self._recurrence.crossings)
             yield point, n, stage
             lab.lead(lab.measure([point], n, stage))
-            crossings = np.array(
-                [self._recurrence.crossings[stage][i].mean() for i in self._buffers]
-            )
+            counts = self._recurrence.crossings[stage]
+            crossings = np.array([counts[buffers].mean() for buffers in self._buffers])
             usual = np.average(crossings, weights=self._paths * (places - self._bounds[0]) + 1e-9)
             excess = (crossings - usual) / (usual + 1)
             # Kesten's rule: a buffer slows down as it starts to go to and fro.
@@ -72,13 +68,27 @@ class Steering:
             last = excess
             change = (_PACE / (1 + turns / 3) * excess).clip(-0.5, 0.5)
             places = self._within_total((places + _MACHINES) * (1 + change))
-            visited.append(places)
+            visited.append([*places, usual / (n * lab.parts)])
         settled = slice(ROUNDS // 3, None)
         mean = np.average(visited[settled], axis=0, weights=sizes[settled])
-        # `nearest` would carry each rounding error on to the next buffer, and so double it.
-        whole, spare = np.floor(mean), round(float((mean % 1).sum()))
-        whole[np.argsort(-(mean % 1), kind="stable")[:spare]] += 1
-        self.outcome = self._total.nearest(whole.tolist())
+        self._places, self._worth = mean[:-1], mean[-1]
+
+    def roundings(self) -> list[Values]:
+        """The allocation nearest to where the steps led, then a few that are almost as near."""
+        whole = np.floor(self._places)
+        order = np.argsort(whole - self._places, kind="stable").tolist()
+        spare = round(float((self._places - whole).sum()))
+        up, down = order[:spare], order[spare:]
+        swaps = [[*up[:i], *up[i + 1 :], j] for i in range(spare)[-2:] for j in down[:2]]
+        rounded = (whole + np.isin(range(len(whole)), raised) for raised in (up, *swaps))
+        return list(dict.fromkeys(self._total.nearest(places.tolist()) for places in rounded))
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether one misplaced place may matter: the counts can be half a place out."""
+        stride = float(max(self._total.steps))
+        curvature = 2 * self._worth * stride**2 / (self._places.min() + _MACHINES)
+        return bool(curvature > self._lab.fineness)
 
     def _sizes(self) -> list[int]:
         """The replications of each round. They grow, as the early rounds need only a direction."""

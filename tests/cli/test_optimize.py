@@ -8,7 +8,7 @@ BUFFERS = [f"blocks.buffer_{i}.capacity" for i in (1, 2, 3)]
 def test_the_models_own_places_are_moved(naga):
     done = naga("optimize", "line_with_buffers", *QUICK)
     assert done.status == 0
-    for expected in ("more than today", "serial-line recurrence", "4, 4, 4", "station_3", "→"):
+    for expected in ("more than today", "serial-line recurrence", "buffer_2", "station_3", "→"):
         assert expected in done.stdout
 
 
