@@ -35,7 +35,7 @@ def validate(model: ModelSource, set: Mapping[str, Any] | None = None) -> list[P
     with suppress(InputError):  # its errors are listed already
         built = document.model()
         window = check_window(built, built.simulation.run_length, built.simulation.warmup)
-        problems += map(document.located, window)
+        problems += map(document.placed, window)
     return problems
 
 

@@ -114,6 +114,11 @@ class Document:
         """The paths of all buffers' capacities, in the model's order."""
         return self.format.buffer_paths(self.data)
 
+    def placed(self, problem: Problem) -> Problem:
+        """A problem with the typed model, such as a run's, at its place in this document."""
+        written = self.format.translate(self.data).origin(problem.where)
+        return self.located(replace(problem, where=written))
+
     def located(self, problem: Problem) -> Problem:
         """A problem at a path, with the file position in front unless an override set it."""
         if self.path is None:

@@ -77,9 +77,7 @@ def _tidy_fields(shape: Shape, fields: Data) -> Data:
     for key, value in fields.items():
         if key not in known and fold(key) in known.keys() - fields.keys() - tidied.keys():
             key = fold(key)
-        tidied[key] = _tidy(
-            shapes_of(record).get(key, Shape()) if record else shape.child({}, key), value
-        )
+        tidied[key] = _tidy(shape.at_key(record, key), value)
     return tidied
 
 

@@ -37,7 +37,9 @@ class Shape:
     def child(self, value: Any, key: Key) -> "Shape":
         if isinstance(key, int):
             return self.items or Shape()
-        record = self.record(value)
+        return self.at_key(self.record(value), key)
+
+    def at_key(self, record: type[Record] | None, key: str) -> "Shape":
         return (shapes_of(record).get(key) if record else self.entries) or Shape()
 
 

@@ -47,16 +47,19 @@ def decimal_mark(text: str) -> str:
     return marks[0] if marks and not is_ambiguous(text) and number(text) is not None else ""
 
 
-def expression(text: str) -> str:
+def expression(text: str, mark: str = ".") -> str:
     """An expression in our spelling: `tria(0,7; 1; 1,3)` is `TRIA(0.7, 1, 1.3)`.
 
     Without semicolons, a comma is a decimal mark only if the text makes no sense otherwise.
+    Even then `1,200` may be 1200, unless the comma is the file's `mark`.
     """
     text = _CALL.sub(_upper_if_random, text.strip())
     pointed = _with_points(text)
     if ";" in text:
         return re.sub(rf"{_QUOTED}|;", lambda found: found[1] or ",", pointed)
-    return pointed if pointed != text and not _parses(text) and _parses(pointed) else text
+    if pointed == text or (mark != "," and any(map(is_ambiguous, re.findall(r"\b\d+,\d+", text)))):
+        return text
+    return pointed if not _parses(text) and _parses(pointed) else text
 
 
 def has_two_readings(text: str) -> bool:

@@ -101,7 +101,7 @@ class Table:
         if self._mark != "." and has_two_readings(text):
             message = f"'{text}' may have decimal commas, or commas between its arguments."
             raise self.error(row, column, message, "Put semicolons between the arguments.")
-        return scalar(expression(text))
+        return scalar(expression(text, self._mark))
 
 
 def read_table(path: Path, knows: Callable[[str], bool]) -> Table:

@@ -3,7 +3,7 @@ description: >-
   Housings are assembled by hand and ride a conveyor to a press, which stays blocked until a cobot
   has picked the part for the leak test. Where do eight places help most?
 time_unit: seconds
-simulation: {run_length: 200000, warmup: 5000, replications: 20}
+simulation: {run_length: 100000, warmup: 3000, replications: 20}
 
 network:   # metres
   nodes:

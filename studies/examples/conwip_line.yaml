@@ -3,7 +3,7 @@ description: >-
   A job may start only with one of eight cards, which comes back when the job is done. What do more
   cards buy, what do they cost in lead time, and where should the nine places stand?
 time_unit: minutes
-simulation: {run_length: 100000, warmup: 2000, replications: 20}
+simulation: {run_length: 40000, warmup: 1000, replications: 20}
 
 resources:
   - {name: cards, capacity: 8}

@@ -3,7 +3,7 @@ description: >-
   Hot castings come whether or not there is room. One that finds the cooling rack full, or waits
   too long for the trim press, is melted again. How should eight places be shared?
 time_unit: minutes
-simulation: {run_length: 50000, warmup: 500, replications: 20}
+simulation: {run_length: 20000, warmup: 500, replications: 20}
 
 parameters:
   patience: 12   # minutes until a casting is too cold to trim

@@ -3,7 +3,7 @@ description: >-
   Boards that fail the test are repaired and tested again, and a few are scrapped. Is space worth
   more before the test, or before the repair bench?
 time_unit: minutes
-simulation: {run_length: 20000, warmup: 500, replications: 20}
+simulation: {run_length: 10000, warmup: 500, replications: 20}
 
 parameters:
   fail_rate: 0.15

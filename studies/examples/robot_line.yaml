@@ -3,7 +3,7 @@ description: >-
   Jobs arrive at random at four robots in series, and are lost when the first buffer is full.
   The robots break down while they work. Do steadier cycles or planned stops help more?
 time_unit: seconds
-simulation: {run_length: 500000, warmup: 10000, replications: 20}
+simulation: {run_length: 200000, warmup: 5000, replications: 20}
 
 parameters:
   phases: 1       # of a cycle time: 1 is exponential, and 4 halves its standard deviation

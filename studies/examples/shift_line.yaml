@@ -3,7 +3,7 @@ description: >-
   Turning runs two shifts, the furnace day and night, and grinding three shifts with a break in
   each. Buffers must carry the work across the gaps. How should sixty places be shared?
 time_unit: minutes
-simulation: {run_length: 144000, warmup: 7200, replications: 20}   # 100 days, 5 to warm up
+simulation: {run_length: 72000, warmup: 2880, replications: 20}   # 50 days, 2 to warm up
 
 schedules:   # [minutes, machines on shift], from 06:00
   - name: two_shifts
@@ -35,5 +35,6 @@ scenarios:
     blocks.cooling.capacity: 10
   One lathe at night:
     schedules.two_shifts.points: [[960, 2], [480, 1]]
-  Grind through breaks:
-    schedules.with_breaks.points: [[480, 1]]
+  Stock for the breaks:
+    blocks.night_stock.capacity: 10
+    blocks.cooling.capacity: 50

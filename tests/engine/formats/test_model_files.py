@@ -76,6 +76,8 @@ def test_other_spellings_mean_the_same(saved, old, new):
         ("capacity: 5", "capacity: -5", "E_VALUE", "6:34 blocks.infeed.capacity", "at least 0"),
         ("y: 5", 'y: "1,200"', "E_VALUE", "6:34 blocks.infeed.capacity", "thousands"),
         ("y: 5", "y: 1,5", "E_UNKNOWN_FIELD", "6:46 blocks.infeed.5", "comma ends a value"),
+        ("600.5", "1,200", "E_EXPRESSION", "10:5 blocks.weld.mtbf", "with a point"),
+        ("600.5", "EXPO(1,200)", "E_EXPRESSION", "10:5 blocks.weld.mtbf", "1 argument"),
         ("600.5", "1e999", "E_VALUE", "10:5 blocks.weld.mtbf", "not inf"),
         ("weld, 11", "wedl, 11", "E_EXPRESSION", "9:5 blocks.weld.duration", "'weld'?"),
         ("EXPO(12)", "UNIF(9, 15)", "E_SYNTAX", "5:44", "in quotes"),

@@ -136,6 +136,11 @@ def test_what_is_wrong_or_ambiguous_is_named(saved, text, code, place, words):
     assert words in str(problem)
 
 
+def test_three_decimals_among_decimal_commas(saved):
+    document = load(saved("station;time\nA;1,250\nB;EXPO(1,111)"))
+    assert [document.value(f"blocks.{name}.duration") for name in "AB"] == [1.25, "EXPO(1.111)"]
+
+
 def test_names_stay_as_written(saved):
     model = load(saved("station,time\nNA,1\n010,1\n1.10,1\nsource,1")).model()
     assert {"NA", "010", "1.10", "source"} < model.by_name.keys()
