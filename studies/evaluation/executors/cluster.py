@@ -1,9 +1,11 @@
 """The workers of a Dask cluster."""
 
+import asyncio
+import logging
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import suppress
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
 from time import monotonic
@@ -33,18 +35,33 @@ class Cluster(Executor):
             hint = "Install naga with its extra: naga[cluster]."
             raise InputError(self._problem("Dask is not installed.", hint)) from None
         self._dask: Any = distributed
-        try:
-            self._client = self._dask.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
-        except (OSError, ValueError, TypeError):
-            hint = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
-            raise InputError(self._problem("No Dask scheduler answers here.", hint)) from None
-        try:
+        with ExitStack() as cleanup:
+            # Dask logs a traceback for each lost connection, which we report as a problem.
+            log = logging.getLogger("distributed.client")
+            cleanup.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
+            self._client = self._connect(address)
+            cleanup.callback(self._client.close, timeout=0.5)
             self._check_workers()
-        except BaseException:
-            self.close()
-            raise
+            self._cleanup = cleanup.pop_all()
+
+    def _connect(self, address: str) -> Any:
+        async def greet() -> None:
+            secure = self._dask.Security().get_connection_args("client")
+            comm = await asyncio.wait_for(
+                self._dask.comm.connect(address, **secure), _CONNECT_SECONDS
+            )
+            await comm.close()
+
+        try:
+            # Dask's client hangs on a malformed address, and on a port of another service.
+            with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has a loop running
+                thread.submit(asyncio.run, greet()).result()
+            return self._dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:  # what a stranger answers can make Dask raise anything
+            cause = f" ({error})" if isinstance(error, ValueError | TypeError) else ""
+            hint = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+            raise InputError(self._problem(f"No Dask scheduler answers{cause}.", hint)) from None
 
     def _check_workers(self) -> None:
         try:
@@ -106,7 +123,7 @@ class Cluster(Executor):
 
     def close(self) -> None:
         with suppress(OSError):
-            self._client.close(timeout=0.5)
+            self._cleanup.close()
 
     def _problem(self, message: str, hint: str) -> Problem:
         return Problem("E_CLUSTER", self._where, message, hint)

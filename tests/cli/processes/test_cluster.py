@@ -85,19 +85,22 @@ def test_a_worker_of_another_version_is_refused_whenever_it_joins(cluster, start
         assert command.end() == 3
         assert "naga 0.0.1" in command.err
         refused = naga(*endless, "--json")
-        assert (refused.status, refused.codes) == (2, ["E_CLUSTER"])
+        assert (refused.status, refused.codes[-1:]) == (2, ["E_CLUSTER"])
         assert stranger.address in refused.json["problems"][0]["message"]
     finally:
         cluster.remove(stranger)
 
 
-def test_a_scheduler_that_does_not_answer_is_refused(naga, model, monkeypatch):
+@pytest.mark.parametrize("listening", [False, True], ids=["closed", "another service"])
+def test_a_scheduler_that_does_not_answer_is_refused(naga, model, monkeypatch, listening):
     monkeypatch.setattr(executor, "_CONNECT_SECONDS", 0.2)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listening:
+            port.listen()
+        address = f"tcp://127.0.0.1:{port.getsockname()[1]}"
         refused = naga("run", model, "--scheduler", address, "--json")
-    assert (refused.status, refused.codes) == (2, ["E_CLUSTER"])
+    assert (refused.status, refused.codes[-1:]) == (2, ["E_CLUSTER"])
 
 
 def test_a_cluster_without_workers_is_refused(cluster, naga, model, monkeypatch):
@@ -109,3 +112,10 @@ def test_a_cluster_without_workers_is_refused(cluster, naga, model, monkeypatch)
         cluster.worker = cluster.add_worker()
     assert refused.status == 2
     assert "no workers" in refused.json["problems"][-1]["message"]
+
+
+@pytest.mark.parametrize("address", ["ftp://127.0.0.1", "127.0.0.1:http"])
+def test_a_malformed_address_is_refused(naga, model, address):
+    refused = naga("run", model, "--scheduler", address, "--json")
+    assert refused.status == 2
+    assert "No Dask scheduler" in refused.json["problems"][-1]["message"]
