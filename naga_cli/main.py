@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -15,7 +16,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from engine import __version__
 from engine.problems import InputError, NagaError, Problem
-from naga_cli.terminal import print_json, show_problems
+from naga_cli.terminal import print_json, show_problems, write
 
 # Each is the function `command` of the module of that name.
 COMMANDS = {
@@ -64,7 +65,7 @@ def _show_version(wanted: bool) -> None:
         from engine.kernel import is_compiled
 
         kernel = "compiled kernel" if is_compiled() else "interpreted kernel: slow"
-        print(f"naga {__version__} ({kernel})")
+        write(f"naga {__version__} ({kernel})\n")
         raise typer.Exit
 
 
@@ -95,9 +96,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = typer.main.get_command(app).main(args, "naga", standalone_mode=False, obj=args)
     except (Exception, KeyboardInterrupt) as error:
         status, problems = _explain(error, args)
-        if "--json" in args:
-            print_json({}, problems)
         show_problems(problems)
+        if "--json" in args:
+            with suppress(OSError):  # the status and standard error have said it already
+                print_json({}, problems)
     return int(status or 0)
 
 
@@ -109,6 +111,8 @@ def _set_up_process() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Python has None for a stream that the shell closed.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

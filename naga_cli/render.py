@@ -39,7 +39,7 @@ def state_bar(shares: Mapping[State, float], width: int) -> Text:
     cells = [round(edge * width / 100) for edge in edges]
     return Text.assemble(
         *(
-            text(state.glyph * (end - start), state.colour)
+            _cells(state, end - start)
             for state, (start, end) in zip(shares, pairwise(cells), strict=True)
         )
     )
@@ -47,9 +47,14 @@ def state_bar(shares: Mapping[State, float], width: int) -> Text:
 
 def state_legend(states: Iterable[State] = STATES) -> Text:
     return Text("  ").join(
-        Text.assemble(text(state.glyph, state.colour), text(f" {state.name}", "dim"))
-        for state in states
+        Text.assemble(_cells(state, 1), text(f" {state.name}", "dim")) for state in states
     )
+
+
+def _cells(state: State, count: int) -> Text:
+    # The dark colours fill their cells, as thin strokes of them vanish on a dark terminal.
+    filled = state.name in ("down", "off-shift")
+    return text(state.glyph * count, f"not dim {'white on ' * filled}{state.colour}")
 
 
 def width() -> int:

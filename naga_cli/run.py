@@ -19,6 +19,7 @@ from studies.states import STATES, blocks, state_shares
 from studies.summary import BASELINE
 from studies.wording import UNDEFINED, listing, number, plus_minus, title
 
+FITS_A_SCREEN = 10  # stations; with more, the answer is repeated at the foot
 MAX_ROWS = 60  # of stations, and of buffers
 
 
@@ -60,6 +61,8 @@ def view(result: RunResult) -> Iterator[RenderableType]:
         yield text(result.little_note, "dim" if result.little.holds else "yellow")
     yield from (text(note, "dim") for note in result.window.notes)
     yield text("± is a 95% interval. --kpi '*' lists every figure.", "dim")
+    if len(blocks(result.kpis, "station")) > FITS_A_SCREEN:
+        yield from ("", text(result.answer, "bold"))
 
 
 def _figure(result: RunResult, key: str, style: str = "") -> Text:
@@ -97,20 +100,24 @@ def _stations(result: RunResult) -> Iterator[RenderableType]:
     limiting = {name: result.mean(f"station/{name}/Bottleneck %") for name in stations}
     shares = {name: state_shares(means, name) for name in _foremost(limiting)}
     states = [s for s in STATES if s.name != "off-shift" or any(x[s] for x in shares.values())]
-    headers = [f"{state.glyph} {state.name}" for state in states]
     names = min(max(len(name) for name in [*shares, "Station"]) + 2, 24)
-    room = render.width() - names - sum(len(header) + 2 for header in headers) - 2
-    rows = render.table(["Station", "% of time", *(f">{header}" for header in headers)])
+    room = render.width() - names - 2
+    figures = sum(len(state.name) + 4 for state in states)
+    columns = states if room - figures >= 12 else []  # in a narrow terminal, the bars come first
+    bar = min(max(room - figures if columns else room, 10), 50)
+    rows = render.table(["Station", "% of time", *(">" for _ in columns)])
     rows.columns[0].width = names
-    for column, state in zip(rows.columns[2:], states, strict=True):
+    for column, state in zip(rows.columns[2:], columns, strict=True):
         column.header = render.state_legend([state])
     for name, share in shares.items():
         rows.add_row(
             text(f"{name} ◀", "bold") if name == result.bottleneck else name,
-            render.state_bar(share, min(max(room, 10), 50)),
-            *(_fixed(share[state], 1) for state in states),
+            render.state_bar(share, bar),
+            *(_fixed(share[state], 1) for state in columns),
         )
     yield from ("", rows)
+    if not columns:
+        yield render.state_legend(states)
     if len(stations) > len(shares):
         yield text(f"Of {len(stations):,} stations, those that limit the line most.", "dim")
 

@@ -77,6 +77,7 @@ def _verdicts(verdicts: list[Verdict]) -> Iterable[RenderableType]:
             f"{verdict.estimate.n:,}",
         )
     yield from ("", rows)
+    yield text("A verdict's interval is wider than 95%, as close calls are looked at again.", "dim")
     if len(verdicts) > MAX_VERDICTS:
         passed = sum(verdict.passed for verdict in verdicts)
         yield f"{passed:,} of {count(len(verdicts), 'check')} passed; --junit lists them all."

@@ -28,7 +28,7 @@ def plain(value: object) -> str:
 
 
 def text(value: object, style: str = "") -> Text:
-    return Text(plain(value), style)
+    return Text.assemble((plain(value), style))  # the style must not spread to what is added
 
 
 class _Console(Console):
@@ -89,5 +89,7 @@ def write(content: str, *, stderr: bool = False) -> None:
     try:
         stream.write(content)
         stream.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the exit would fail too
+        if not (stderr or isinstance(error, BrokenPipeError)):
+            raise

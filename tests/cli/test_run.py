@@ -36,6 +36,13 @@ def test_a_run_fits_one_screen_with_what_matters_first(naga, saved, monkeypatch)
     assert "Little's law holds" in shown
 
 
+def test_a_narrow_terminal_keeps_the_bars(naga, saved, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    shown = naga("run", saved(line(1, 2)), *QUICK).stdout
+    assert row(shown, "s0") == ["s0", "█" * 20 + "▒" * 19]
+    assert "▒ blocked" in shown
+
+
 def test_a_station_table_says_which_window_it_got(naga, tmp_path):
     table = tmp_path / "line.csv"
     table.write_text("station,time\nPress,2\n")

@@ -107,6 +107,16 @@ def test_a_closed_pipe_loses_neither_the_files_nor_the_verdict(tmp_path):
     assert junit.exists()
 
 
+@pytest.mark.parametrize(("redirect", "status"), [(">&-", 0), ("2>&-", 0), (">/dev/full", 3)])
+def test_an_unusable_stream_gives_no_traceback(redirect, status):
+    if not os.path.exists("/dev/full"):
+        pytest.skip("needs Linux")
+    command = ["sh", "-c", f'"$0" -m naga_cli examples --json {redirect}', sys.executable]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == status
+    assert "Traceback" not in done.stderr
+
+
 def test_an_ascii_terminal_gets_ascii_signs():
     shown, _ = process("run", *QUICK, PYTHONIOENCODING="ascii").communicate()
     assert "+/-" in shown.decode("ascii")
