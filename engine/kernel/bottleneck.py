@@ -4,7 +4,7 @@ This is Roser's active-period method. Queue lengths would blame whatever stands 
 """
 
 import math
-from typing import final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -22,8 +22,8 @@ class Bottleneck:
 
     def __init__(self, stations: i64, ledger: Ledger) -> None:
         size = stations + 1  # 0 marks the ring's ends, and leads while no station is active
-        self.calendar = ledger.calendar
-        self.time_led = ledger.totals(size)
+        self.calendar: Final = ledger.calendar
+        self.time_led: Final = ledger.totals(size)
         self._ended = vec[float]([-1.0] * size)  # infinite while active
         self._before = vec[i64]([i for i in range(size)])  # noqa: C416
         self._after = vec[i64]([i for i in range(size)])  # noqa: C416

@@ -1,8 +1,9 @@
 """The clock, the future events and the loop that fires them."""
 
+import math
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 # A key orders the events of one instant, and its low bits say which event it belongs to. So the
@@ -49,7 +50,7 @@ class Calendar:
         self.now = 0.0
         self.watchers = vec[Watcher]()
         self._events = vec[Event]()
-        self._times = vec[float]()  # a binary heap, with `_keys`
+        self._times = vec[float]()  # a binary heap, with `_keys`; infinite beyond `_size`
         self._keys = vec[i64]()
         self._size: i64 = 0
         self._cancelled: i64 = 0
@@ -95,7 +96,8 @@ class Calendar:
     def run(self, until: float, steps: i64) -> bool:
         """Fire what is due up to `until`; False if `steps` were not enough."""
         limit = until * ROUNDING
-        for _ in range(steps):
+        while steps > 0:
+            steps -= 1
             done = self._tasks_done
             if done < self._tasks_added:
                 self._tasks_done = done + 1
@@ -129,8 +131,7 @@ class Calendar:
 
     def _schedule(self, time: float, event: Event, rank: i64) -> None:
         if event.number < 0:
-            event.number = len(self._events)
-            self._events = append(self._events, event)
+            self._register(event)
         self._last_key += KEY_STEP
         key = rank | self._last_key | event.number
         event.key = key
@@ -140,12 +141,15 @@ class Calendar:
         else:
             self._push(time, key)
 
+    def _register(self, event: Event) -> None:
+        event.number = len(self._events)
+        self._events = append(self._events, event)
+
     def _push(self, time: float, key: i64) -> None:
         slot = self._size
         self._size = slot + 1
-        if slot == len(self._times):
-            self._times = append(self._times, time)
-            self._keys = append(self._keys, key)
+        if slot + 1 >= len(self._times):
+            self._grow()
         while slot > 0:
             parent = (slot - 1) >> 1
             other = self._times[parent]
@@ -157,34 +161,42 @@ class Calendar:
         self._times[slot] = time
         self._keys[slot] = key
 
+    def _grow(self) -> None:
+        self._times = extend(self._times, [math.inf] * 16)
+        self._keys = extend(self._keys, [0] * 16)
+
     def _remove_root(self) -> None:
         self._root_fired = False
         last = self._size - 1
         self._size = last
-        self._sink(self._times[last], self._keys[last])
+        time = self._times[last]
+        self._times[last] = math.inf
+        if last > 0:
+            self._sink(time, self._keys[last])
 
     def _sink(self, time: float, key: i64) -> None:
         """Put an entry in place of the root."""
+        times = self._times
+        keys = self._keys
         size = self._size
         slot: i64 = 0
         child: i64 = 1
         while child < size:
-            if child + 1 < size:
-                left = self._times[child]
-                right = self._times[child + 1]
-                if left == right:
-                    child += i64(self._keys[child + 1] < self._keys[child])
-                else:
-                    child += i64(right < left)  # not a branch: the processor cannot guess it
-            other = self._times[child]
-            if time < other or (time == other and key < self._keys[child]):
+            left = times[child]
+            right = times[child + 1]
+            if left != right:
+                child += i64(right < left)  # not a branch: the processor cannot guess it
+            elif child + 1 < size and keys[child + 1] < keys[child]:
+                child += 1
+            other = times[child]
+            if time <= other and (time < other or key < keys[child]):
                 break
-            self._times[slot] = other
-            self._keys[slot] = self._keys[child]
+            times[slot] = other
+            keys[slot] = keys[child]
             slot = child
             child = 2 * slot + 1
-        self._times[slot] = time
-        self._keys[slot] = key
+        times[slot] = time
+        keys[slot] = key
 
     def _drop_cancelled(self) -> None:
         """Rebuild the heap, so that far-off cancelled timers cannot pile up in it."""
@@ -196,3 +208,5 @@ class Calendar:
             key = self._keys[slot]
             if self._events[key & NUMBER_MASK].key == key:
                 self._push(self._times[slot], key)
+        for slot in range(self._size, size):
+            self._times[slot] = math.inf

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import final
+from typing import Final, final
 
 from engine.kernel.calendar import Event
 from engine.kernel.resources import Resource, Unit
@@ -27,7 +27,7 @@ class FailureCycle(Event):
         self._downtime = world.scope.time(spec.downtime, f"{where}.downtime@{stream}")
         self._resource = resource
         self._units = units
-        self._calendar = world.calendar
+        self._calendar: Final = world.calendar
         self._nobody = world.nobody
         self._struck = False
 
@@ -58,8 +58,8 @@ class FailureCycle(Event):
     def fire(self) -> None:
         if self._struck:
             self._struck = False
+            self._begin_uptime()  # first, as the job that resumes needs to know it
             self._mark_units(-1)
-            self._begin_uptime()
         else:
             self._strike()
 

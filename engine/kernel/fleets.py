@@ -12,7 +12,7 @@ from engine.kernel.lanes import Lane
 from engine.kernel.network import Hop, Way
 from engine.kernel.part import Part
 from engine.kernel.resources import Resource, Unit
-from engine.kernel.statistics import percent
+from engine.kernel.statistics import Tally, percent
 from engine.kernel.world import World
 from engine.model import handling
 
@@ -23,8 +23,7 @@ IDLE: Final = 0
 TRAVEL_EMPTY: Final = 1
 TRAVEL_LOADED: Final = 2
 HANDLING: Final = 3
-HELD: Final = 4  # loaded, and waiting for the part to be accepted
-ACTIVITIES: Final = 5
+ACTIVITIES: Final = 4
 
 
 @final
@@ -46,6 +45,7 @@ class Mover(Unit):
         self._leg_length = 0.0
         self._hops_home: list[Hop] = []  # the last one is under way
         self._hop_started = 0.0
+        self._stays: Tally | None = None
 
     def do(self, activity: i64) -> None:
         """Change activity, which ends any leg that it is on."""
@@ -63,7 +63,7 @@ class Mover(Unit):
 
     def distance_to(self, node: i64) -> float:
         if not self._hops_home:
-            return self.fleet.empty.way(self.node, node).length
+            return self.fleet.shortest.way(self.node, node).length
         return min(self._onwards(node), self._backwards(node))
 
     def travel(self, node: i64, activity: i64) -> float:
@@ -82,6 +82,16 @@ class Mover(Unit):
             self.node = node
         return time + way.time
 
+    def begin_stay(self, stays: Tally) -> None:
+        self.do(IDLE)
+        self.escorting = True
+        self._stays = stays
+
+    def end_stay(self) -> None:
+        if self.escorting and self._stays is not None:
+            self._stays.add(self.fleet.calendar.now - self.activity_began)
+        self.escorting = False
+
     def go_home(self) -> None:
         self._hops_home = self.fleet.empty.way(self.node, self.home).hops()
         self._start_hop()
@@ -89,7 +99,7 @@ class Mover(Unit):
     def fire(self) -> None:
         hop = self._hops_home.pop()
         self.node = hop.end
-        self.fleet.count_hop(hop, 1.0, hop.length)
+        self.fleet.world.crossings.of[hop.segment] += 1
         self.fleet.distances.of[TRAVEL_EMPTY] += hop.length
         self._start_hop()
 
@@ -106,14 +116,14 @@ class Mover(Unit):
 
     def _onwards(self, node: i64) -> float:
         hop = self._hops_home[-1]
-        return hop.length - self._covered() + self.fleet.empty.way(hop.end, node).length
+        return hop.length - self._covered() + self.fleet.shortest.way(hop.end, node).length
 
     def _backwards(self, node: i64) -> float:
         hop = self._hops_home[-1]
         covered = self._covered()
         if covered > 0 and not hop.two_way:
             return math.inf
-        return covered + self.fleet.empty.way(hop.start, node).length
+        return covered + self.fleet.shortest.way(hop.start, node).length
 
     def _leave_hop(self, node: i64) -> float:
         """Break off the way home by the end of the segment that is nearer to the node."""
@@ -126,7 +136,6 @@ class Mover(Unit):
         self._hops_home = []
         self._leg_length = rest
         fleet.calendar.cancel(self)
-        fleet.count_hop(hop, 1.0 if onwards else 0.0, covered + rest)
         fleet.distances.of[TRAVEL_EMPTY] += covered
         return rest / min(fleet.empty.speed, hop.limit)
 
@@ -139,7 +148,7 @@ class Call(Lane):
         self, block: Block, fleet: Fleet, priority: i64, node: i64, skill: str | None
     ) -> None:
         super().__init__(block, fleet, 1, priority)
-        self.fleet = fleet
+        self.fleet: Final = fleet
         self.node = node
         self.skill = skill
 
@@ -168,8 +177,9 @@ class Fleet(Resource):
         speed = spec.speed or 1.0
         self.finishes_jobs = True
         self.spec = spec
-        self.world = world
-        self.movers = movers
+        self.world: Final = world
+        self.movers: Final = movers
+        self.shortest = world.plan.roads.shortest
         self.loaded = world.plan.roads.at_speed(speed)
         self.empty = world.plan.roads.at_speed(spec.speed_empty or speed)
         self.activities = world.ledger.totals(ACTIVITIES)
@@ -254,8 +264,8 @@ class Fleet(Resource):
 
     def take_back(self, unit: Unit) -> None:
         assert isinstance(unit, Mover)
+        unit.end_stay()
         unit.do(IDLE)
-        unit.escorting = False
         unit.freed_at = self.calendar.now
         if self._parks:
             unit.go_home()
@@ -264,12 +274,8 @@ class Fleet(Resource):
     def count_way(self, way: Way) -> None:
         leg: Way | None = way
         while leg is not None and leg.hop is not None:
-            self.count_hop(leg.hop, 1.0, leg.hop.length)
+            self.world.crossings.of[leg.hop.segment] += 1
             leg = leg.before
-
-    def count_hop(self, hop: Hop, crossings: float, distance: float) -> None:
-        self.world.crossings.of[hop.segment] += crossings
-        self.world.driven.of[hop.segment] += distance
 
     def catch_up(self) -> None:
         super().catch_up()
@@ -290,7 +296,7 @@ class Fleet(Resource):
         kpis[row + "Travel Loaded %"] = percent(time[TRAVEL_LOADED], whole)
         kpis[row + "Travel Empty %"] = percent(time[TRAVEL_EMPTY], whole)
         kpis[row + "Load/Unload %"] = percent(time[HANDLING], whole)
-        kpis[row + "Held %"] = percent(time[HELD], whole)
+        kpis[row + "Held %"] = 0.0  # no part keeps a vehicle between trips
         kpis[row + "Idle %"] = percent(time[IDLE], whole)
         kpis[row + "Avg Request Wait"] = self.waits.mean()
         kpis[row + "Max Request Wait"] = self.waits.largest if self.waits.count else math.nan

@@ -6,7 +6,7 @@ block share their priority and quantity: only the heads of the lanes are ever co
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
@@ -21,17 +21,17 @@ if TYPE_CHECKING:
 
 class Lane:
     def __init__(self, block: Block, pool: Pool, quantity: i64, priority: i64) -> None:
-        self.block = block
-        self.world = block.world
-        self.calendar = block.calendar
-        self.pool = pool
+        self.block: Final = block
+        self.world: Final = block.world
+        self.calendar: Final = block.calendar
+        self.pool: Final = pool
         self.quantity = quantity
         self.priority = priority
         self.is_for_set = not isinstance(pool, Resource)
         self.weight = 1.0 if self.is_for_set else float(quantity)  # in the queue's figures
         self.reranks = pool.reranks
         self.preempts = False
-        self.queue = Queue() if pool.rank is None else RankedQueue()
+        self.queue: Final = Queue() if pool.rank is None else RankedQueue()
 
     def open(self) -> None:
         """Make the lane known to all who can serve it."""
@@ -85,9 +85,11 @@ class Lane:
 
     def seize(self, part: Part, resource: Resource) -> None:
         """For the block to call once it has taken the part off its last machine."""
-        for _ in range(self.quantity):
+        left = resource.free - self.quantity
+        while resource.free > left:
             resource.give(part, self)
         if self.is_for_set:
+            self.pool.seized.add(self.calendar.now, float(self.quantity))
             self.pool.seizes.count += 1
 
     def goes_before(self, other: Lane) -> bool:

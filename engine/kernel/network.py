@@ -107,7 +107,7 @@ class Roads:
                 self._exits[b].append(Hop(number, b, a, length, limit, True))
             self.segment_names.append(path.start + ("<->" if path.two_way else "->") + path.to)
             self.lengths.append(length)
-        self._shortest = Atlas(self._exits, 1.0, False)
+        self.shortest = Atlas(self._exits, 1.0, False)
         self._atlases: dict[float, Atlas] = {}
 
     def node(self, name: str | None) -> i64:
@@ -120,4 +120,4 @@ class Roads:
         return self._atlases[speed]
 
     def distance(self, start: str, end: str) -> float:
-        return self._shortest.way(self.node(start), self.node(end)).length
+        return self.shortest.way(self.node(start), self.node(end)).length

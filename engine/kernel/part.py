@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -29,7 +29,7 @@ class Part(Event):
 
     def __init__(self, calendar: Calendar | None = None) -> None:
         super().__init__()
-        self.calendar = calendar or Calendar()  # without one it only serves expressions
+        self.calendar: Final = calendar or Calendar()  # without one it only serves expressions
 
         # What expressions see.
         self.id: i64 = 0
@@ -63,6 +63,7 @@ class Part(Event):
         self.halts: i64 = 0
         self.span = 0.0  # the whole time drawn
         self.left = 0.0
+        self.service = 0.0  # still to come after a setup
         self.preempted_in: i64 = 0  # the step to go back to
         self._working = False
         self._stint = 0.0

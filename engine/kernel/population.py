@@ -1,7 +1,7 @@
 """All parts of a replication: making them, counting them out, and using them again."""
 
 import math
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -19,9 +19,9 @@ class PartType:
         self.name = name
         self.code = code
         self.holding_cost = holding_cost
-        self.created = ledger.tally()
-        self.times = ledger.spread()
-        self.costs = ledger.tally()
+        self.created: Final = ledger.tally()
+        self.times: Final = ledger.spread()
+        self.costs: Final = ledger.tally()
 
     def report(self, kpis: dict[str, float]) -> None:
         times = self.times
@@ -41,16 +41,16 @@ class PartType:
 @final
 class Population:
     def __init__(self, scope: Scope, ledger: Ledger, holding_costs: dict[str, float]) -> None:
-        self.scope = scope
-        self.ledger = ledger
-        self.calendar = ledger.calendar
+        self.scope: Final = scope
+        self.ledger: Final = ledger
+        self.calendar: Final = ledger.calendar
         self.parts: list[Part] = []  # in the system or spare
         self.types: dict[float, PartType] = {}
-        self.wip = ledger.level()
-        self.created = ledger.tally()
+        self.wip: Final = ledger.level()
+        self.created: Final = ledger.tally()
         self.completed = ledger.tally()  # times in the system, like the next two
-        self.lost = ledger.tally()
-        self.scrapped = ledger.tally()
+        self.lost: Final = ledger.tally()
+        self.scrapped: Final = ledger.tally()
         self.holding = ledger.tally()
         self._holding_costs = holding_costs
         self._spare = vec[Part]()
@@ -152,6 +152,7 @@ class Population:
 
     def dissolve(self, batch: Part) -> None:
         """A batch that is separated counts under its own type, but not in the system's totals."""
+        batch.window_cost = 0.0  # its members bear it
         self.complete(batch)
         self.wip.add(self.calendar.now, -1.0)
         if batch.counted:

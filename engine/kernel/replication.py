@@ -133,7 +133,7 @@ class Replication:
         kpis["system/Buffer Places"] = sum([s.capacity for s in spaces if s is not None], 0.0)
         kpis["system/Avg Queue Length"] = sum([world.ledger.average(q) for q in queues], 0.0)
         kpis["system/Max Queue Length"] = max([0.0, *[queue.peak() for queue in queues]])
-        kpis["system/Avg Resource Usage %"] = ratio(sum(usages, 0.0), float(len(usages)))
+        kpis["system/Avg Resource Usage %"] = sum(usages, 0.0) / max(1, len(usages))
 
     def _report_costs(self, kpis: dict[str, float]) -> None:
         world = self.world
@@ -153,7 +153,8 @@ class Replication:
     def _report_segments(self, kpis: dict[str, float]) -> None:
         world = self.world
         for index, name in enumerate(world.plan.roads.segment_names):
-            kpis[f"segment/{name}/Length"] = world.plan.roads.lengths[index]
+            length = world.plan.roads.lengths[index]
+            kpis[f"segment/{name}/Length"] = length
             kpis[f"segment/{name}/Traversals"] = world.crossings.of[index]
-            kpis[f"segment/{name}/Distance Driven"] = world.driven.of[index]
+            kpis[f"segment/{name}/Distance Driven"] = world.crossings.of[index] * length
             kpis[f"segment/{name}/Wait Time"] = 0.0  # movers never obstruct each other

@@ -57,13 +57,14 @@ class Pool(Task, Gauge):
 
     def __init__(self, name: str, world: World) -> None:
         self.name = name
-        self.ledger = world.ledger
-        self.calendar = world.calendar
+        self.ledger: Final = world.ledger
+        self.calendar: Final = world.calendar
         self.lanes: list[Lane] = []  # of all blocks that it can serve
         self.wanted: i64 = 0  # requests waiting under this name
-        self.queued = world.ledger.level()
-        self.waits = world.ledger.tally()
-        self.seizes = world.ledger.tally()
+        self.queued: Final = world.ledger.level()
+        self.waits: Final = world.ledger.tally()
+        self.seizes: Final = world.ledger.tally()
+        self.seized = world.ledger.level()  # units held in the name of a set
         self.rank: Expr | None = None  # lowest first; None: in order of request
         self.reranks = False
         self.is_used = False
@@ -136,7 +137,7 @@ class Resource(Pool):
         super().__init__(spec.name, world)
         self.units = units
         self.sets = vec[Pool]()
-        self.times = world.ledger.totals(STATES)
+        self.times: Final = world.ledger.totals(STATES)
         self.roster: i64 = len(units)  # units that the shift asks for
         self.most_rostered: i64 = len(units)
         self.held: i64 = 0
@@ -146,7 +147,7 @@ class Resource(Pool):
         self.finishes_jobs = False  # whatever a failure says
         self.number: i64 = 0
         self.station: i64 = 0  # its number in the race for bottleneck; 0 if not in it
-        self._bottleneck = world.bottleneck
+        self._bottleneck: Final = world.bottleneck
         self._present: i64 = len(units)  # not off shift
         self._slack: i64 = len(units)  # starved or blocked
         self._active = False
@@ -223,6 +224,8 @@ class Resource(Pool):
             cycle.use_up(1.0)
         if self._cost_busy > 0:
             self._turn(unit, unit.state)
+        if unit.pool is not self:
+            unit.pool.seized.add(self.calendar.now, -1.0)
         unit.held = False
         self.held -= 1
         unit.part.fragile -= unit.fragile
@@ -304,11 +307,14 @@ class Resource(Pool):
             self._cost_per_use * self.seizes.count,
         )
 
+    def waiting(self) -> float:
+        return self.queued.value + sum([pool.queued.value for pool in self.sets], 0.0)
+
     def in_use(self) -> float:
         return float(self.held)
 
     def on_duty(self) -> float:
-        return float(self.roster)
+        return float(self.held + self.free)
 
     def idle(self) -> float:
         return float(self.free)

@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from engine.kernel.lanes import Lane
 from engine.kernel.resources import Pool, Resource
+from engine.kernel.statistics import percent
 from engine.kernel.world import World
 from engine.model import resources as model
 
@@ -60,6 +61,9 @@ class ResourceSet(Pool):
     def wake(self) -> None:
         for member in self._members:
             member.wake()
+
+    def usage_percent(self) -> float:
+        return percent(self.seized.area(self.calendar.now), self.scheduled_time())
 
     def down_percent(self) -> float:
         return sum([member.down_percent() for member in self._members]) / len(self._members)

@@ -1,6 +1,6 @@
 """A limited number of places: a BUFFER, or the queue of a station."""
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -18,12 +18,12 @@ class Space(Task):
     def __init__(self, name: str, capacity: i64, ledger: Ledger) -> None:
         self.name = name
         self.capacity = float(capacity)
-        self.ledger = ledger
-        self.calendar = ledger.calendar
-        self.content = ledger.level()
-        self.waiting = Queue()
-        self._entries = ledger.tally()
-        self._full_spells = ledger.tally()
+        self.ledger: Final = ledger
+        self.calendar: Final = ledger.calendar
+        self.content: Final = ledger.level()
+        self.waiting: Final = Queue()
+        self._entries: Final = ledger.tally()
+        self._full_spells: Final = ledger.tally()
 
     def request(self, part: Part) -> bool:
         """Give the part a place now, or else later through its block's `placed`."""

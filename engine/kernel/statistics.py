@@ -8,10 +8,10 @@ from mypy_extensions import i64
 
 from engine.kernel.calendar import Calendar
 
-# A bin is 1/64 of its octave, so its middle is within 0.8% of anything in it.
-BINS_PER_OCTAVE: Final = 64
-LOWEST_OCTAVE: Final = -24
-BINS: Final = 72 * BINS_PER_OCTAVE
+# A bin spans 1.6%, so its middle is within 0.8% of anything in it. The last ends near 1e13.
+BINS_PER_E: Final = 64.0
+SHORTEST: Final = 1e-7
+BINS: Final = 3000
 
 
 def ratio(amount: float, whole: float) -> float:
@@ -160,19 +160,14 @@ class Spread(Statistic):
 
 
 def _bin_of(value: float) -> i64:
-    fraction, exponent = math.frexp(value)
-    octave = i64(exponent) - LOWEST_OCTAVE
-    if value == 0 or octave < 0:
+    if value <= SHORTEST:
         return 0
-    index = octave * BINS_PER_OCTAVE + i64((2 * fraction - 1) * BINS_PER_OCTAVE)
+    index = i64(math.log(value / SHORTEST) * BINS_PER_E)
     return index if index < BINS else BINS - 1
 
 
 def _edge(index: i64) -> float:
-    if index == 0:
-        return 0.0
-    fraction = 0.5 + float(index % BINS_PER_OCTAVE) / (2 * BINS_PER_OCTAVE)
-    return math.ldexp(fraction, index // BINS_PER_OCTAVE + LOWEST_OCTAVE)
+    return 0.0 if index == 0 else SHORTEST * math.exp(float(index) / BINS_PER_E)
 
 
 @final
@@ -180,7 +175,7 @@ class Ledger:
     """Hands out statistics, and knows the window that they cover."""
 
     def __init__(self, calendar: Calendar) -> None:
-        self.calendar = calendar
+        self.calendar: Final = calendar
         self.start = 0.0
         self._statistics: list[Statistic] = []
 

@@ -1,6 +1,6 @@
 """The figures of an unlimited holding area: a BATCH, a HOLD, or one input of a MATCH."""
 
-from typing import final
+from typing import Final, final
 
 from engine.kernel.expressions.node import Gauge
 from engine.kernel.part import Part
@@ -11,7 +11,7 @@ from engine.kernel.statistics import Ledger
 class Store(Gauge):
     def __init__(self, name: str, ledger: Ledger) -> None:
         self.name = name
-        self.ledger = ledger
+        self.ledger: Final = ledger
         self.size = ledger.level()
         self._stays = ledger.tally()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -43,7 +43,7 @@ class Plan:
             for block in model.blocks
         }
         self.roads = Roads(model)
-        self.scope = Scope(model, self.roads.distance)
+        self.scope: Final = Scope(model, self.roads.distance)
         self.holding_costs = {kind.name.upper(): kind.holding_cost for kind in model.part_types}
 
 
@@ -55,10 +55,10 @@ class World:
         model = plan.model
         self.plan = plan
         self.model = model
-        self.scope = plan.scope
-        self.calendar = Calendar()
-        self.ledger = Ledger(self.calendar)
-        self.population = Population(plan.scope, self.ledger, plan.holding_costs)
+        self.scope: Final = plan.scope
+        self.calendar: Final = Calendar()
+        self.ledger: Final = Ledger(self.calendar)
+        self.population: Final = Population(plan.scope, self.ledger, plan.holding_costs)
         self.bottleneck = Bottleneck(len(model.all_resources) + len(model.fleets), self.ledger)
         self.nobody = Part(self.calendar)  # for expressions that read no part
         self._tickets: i64 = 0
@@ -72,7 +72,6 @@ class World:
         self.fixed_costs: list[tuple[str, float]] = []
         self.assigned_costs = self.ledger.tally()
         self.crossings = self.ledger.totals(len(plan.roads.segment_names))
-        self.driven = self.ledger.totals(len(plan.roads.segment_names))
 
     def next_ticket(self) -> i64:
         """A number that orders requests, also those of one instant."""

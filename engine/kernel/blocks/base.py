@@ -29,8 +29,8 @@ class Block(Event):
         super().__init__()
         self.name = name
         self.where = f"blocks.{name}"
-        self.world = world
-        self.calendar = world.calendar
+        self.world: Final = world
+        self.calendar: Final = world.calendar
         self.outputs: list[Block] = []
         self.space: Space | None = None
 
@@ -132,7 +132,7 @@ class Holder(Block):
     def __init__(self, name: str, world: World) -> None:
         super().__init__(name, world)
         self.can_block = name in world.plan.holders
-        self.blocked = world.ledger.level()
+        self.blocked: Final = world.ledger.level()
 
     def hand_over(self, part: Part) -> None:
         if self.can_block:

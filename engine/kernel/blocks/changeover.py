@@ -1,7 +1,7 @@
 """Setups: the time and money that a station spends when a job differs from the one before."""
 
 import math
-from typing import final
+from typing import Final, final
 
 from engine.kernel.part import Part
 from engine.kernel.world import World
@@ -14,31 +14,44 @@ class Changeover:
 
     def __init__(self, spec: Work, world: World) -> None:
         scope, where = world.scope, f"blocks.{spec.name}"
-        self.time = scope.time(spec.setup or 0.0, where + ".setup")
-        self.time_spent = world.ledger.tally()
+        is_free = spec.setup_cost is None
+        self.paid = world.ledger.tally() if is_free else world.cost_item(f"Changeover {spec.name}")
+        self.times: Final = world.ledger.tally()
         self._scope = scope
-        self._key = scope.expression(spec.setup_key, where + ".setup_key")
-        self._previous = math.nan if spec.initial_key is None else scope.literal(spec.initial_key)
+        self._time = scope.time(spec.setup or 0.0, where + ".setup")
         self._cost = scope.number(spec.setup_cost or 0.0, where + ".setup_cost")
-        self._paid = (
-            world.ledger.tally()
-            if spec.setup_cost is None
-            else world.cost_item(f"Changeover {spec.name}")
-        )
+        self._key_of = scope.expression(spec.setup_key, where + ".setup_key")
+        self._key = math.nan if spec.initial_key is None else scope.literal(spec.initial_key)
+        self._previous_key = math.nan
+        self._drawn = scope.slot("setup time")  # kept on the part, as setups can overlap
 
     def is_due(self, part: Part) -> bool:
-        """Whether the part needs a setup; if so, it is counted and paid for."""
-        previous = self._previous
-        key = self._key.value(part)
-        self._previous = key
-        if math.isnan(previous) or self._scope.same(key, previous):
+        """Whether the part's key differs from that of the job before. It is the key from now on."""
+        previous = self._key
+        self._key = self._key_of.value(part)
+        if math.isnan(previous) or self._scope.same(self._key, previous):
             return False
-        self._scope.key = key
-        self._scope.previous_key = previous
-        self._paid.add(self._cost.value(part))
-        self.time_spent.count += 1
+        self._previous_key = previous
         return True
 
-    def report(self, block: str, kpis: dict[str, float]) -> None:
-        kpis[f"queue/{block}/Changeovers"] = self.time_spent.count
-        kpis[f"queue/{block}/Setup Time"] = self.time_spent.total
+    def begin(self, part: Part) -> float:
+        """Pay for a setup, and say how long it takes."""
+        self._pay(part)
+        part.attributes[self._drawn] = self._time.value(part)
+        return part.attributes[self._drawn]
+
+    def begin_again(self, part: Part, on_preempt: str) -> float:
+        if on_preempt == "resume":
+            return part.left
+        if on_preempt == "resample":
+            return self.begin(part)
+        self._pay(part)
+        return part.attributes[self._drawn]
+
+    def end(self, part: Part) -> None:
+        self.times.add(part.attributes[self._drawn])
+
+    def _pay(self, part: Part) -> None:
+        self._scope.key = self._key
+        self._scope.previous_key = self._previous_key
+        self.paid.add(self._cost.value(part))

@@ -1,7 +1,7 @@
 """CONVEYOR: a belt with a limited number of cells, whose end is held back like a machine."""
 
 import math
-from typing import final
+from typing import Final, final
 
 from engine.kernel.blocks.base import Block, Holder
 from engine.kernel.calendar import ROUNDING
@@ -24,7 +24,7 @@ class Conveyor(Holder):
         self._length = length
         self._cells = float(max(1, math.floor(length / spec.spacing * ROUNDING)))
         self._ride = length / spec.speed
-        self._gap = spec.spacing / spec.speed
+        self._gap: Final = spec.spacing / spec.speed
         self._accumulates = spec.accumulating
         self._exit_resource = spec.exit_resource
         self._exit: Lane | None = None
@@ -35,7 +35,7 @@ class Conveyor(Holder):
         self._stood_still = 0.0  # in all, if it does not accumulate
         self._occupancy = world.ledger.level()
         self._end_waiting = world.ledger.level()
-        self._entries = world.ledger.tally()
+        self._entries: Final = world.ledger.tally()
         self._transits = world.ledger.tally()
         self._end_reached = 0.0
         self._at_end = world.nobody

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from typing import final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -35,9 +35,9 @@ class Batch(Block, Gauge):
     def __init__(self, spec: model.Batch, world: World) -> None:
         super().__init__(spec.name, world)
         self._size: i64 = spec.size
-        self._kind = world.population.type_named(spec.part_type)
+        self._kind: Final = world.population.type_named(spec.part_type)
         self._max_wait = world.scope.time(spec.max_wait or 0.0, f"blocks.{spec.name}.max_wait")
-        self._store = world.store(f"{spec.name}_batch")
+        self._store: Final = world.store(f"{spec.name}_batch")
         self._group: list[Part] = []
 
     def enter(self, part: Part) -> Block | None:
@@ -76,7 +76,7 @@ class Match(Block, Gauge):
         super().__init__(spec.name, world)
         count = max([spec.size, *[index + 1 for index in spec.stores.values()]])
         self._size: i64 = spec.size
-        self._kind = world.population.type_named(spec.part_type) if spec.batch else None
+        self._kind: Final = world.population.type_named(spec.part_type) if spec.batch else None
         self._attribute = spec.match_on or ""
         self._slot: i64 = -1 if spec.match_on is None else world.scope.slot(spec.match_on)
         self._stores = [world.store(f"{spec.name}_match_store_{i}") for i in range(count)]
@@ -178,7 +178,7 @@ class Separate(Block):
 
 @final
 class Duplicate(Block):
-    """Copies keep attributes and creation time, but hold nothing and have cost nothing yet."""
+    """Copies keep attributes and creation time, but hold nothing."""
 
     def __init__(self, spec: model.Duplicate, world: World) -> None:
         super().__init__(spec.name, world)
@@ -187,7 +187,7 @@ class Duplicate(Block):
     def enter(self, part: Part) -> Block | None:
         part.accept()
         self.next.send_soon(part)
-        for _ in range(self._copies - 1):
+        for _copy in range(self._copies - 1):
             self.next.send_soon(self._copy_with_members(part))
         return None
 
@@ -208,4 +208,6 @@ class Duplicate(Block):
         copy.attributes = vec[float](part.attributes)
         copy.node = part.node
         copy.lost = part.lost
+        copy.cost = part.cost
+        copy.window_cost = part.window_cost
         return copy

@@ -1,7 +1,7 @@
 """HOLD and SIGNAL."""
 
 import math
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -22,8 +22,8 @@ class Hold(Block, Gauge):
     def __init__(self, spec: model.Hold, world: World) -> None:
         super().__init__(spec.name, world)
         self.signal = spec.signal
-        self.queue = Queue()
-        self.store = world.store(f"{spec.name}_hold")
+        self.queue: Final = Queue()
+        self.store: Final = world.store(f"{spec.name}_hold")
 
     def enter(self, part: Part) -> Block | None:
         part.block = self
@@ -166,7 +166,7 @@ class Signal(Block):
     def __init__(self, spec: model.Signal, world: World) -> None:
         super().__init__(spec.name, world)
         self._signal = spec.signal
-        self._duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
         self._holds: list[Hold] = []
 
     def start(self) -> None:

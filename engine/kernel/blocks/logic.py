@@ -71,7 +71,7 @@ class Assign(Block):
                 step.itinerary.begin(part, value)
             else:
                 world.assigned_costs.total += value - part.cost
-                part.cost = value
+                part.charge(value - part.cost)
         return self.next
 
 

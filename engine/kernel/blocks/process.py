@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
-from mypy_extensions import i64
-
+from engine.kernel.blocks.base import Block
 from engine.kernel.blocks.changeover import Changeover
 from engine.kernel.blocks.queueing import (
+    ARRIVING,
     AWAITING_WORKER,
     QUEUED,
     RESERVING,
@@ -36,7 +36,7 @@ class Process(Queueing):
         keeps_all = spec.seizes and not spec.releases
         stays = work is not None and work.worker_when_blocked == "stays"
         has_worker = spec.worker_fleet is not None
-        self._duration = duration
+        self._duration: Final = duration
         self._cycle = duration if isinstance(duration, MeasuredCycle) else None
         self._released = self.machine if spec.releases else None
         self._worker_leaves = has_worker and not keeps_all and not stays
@@ -68,14 +68,23 @@ class Process(Queueing):
                 for unit in member.units:
                     unit.fragile = 1
 
+    def enter(self, part: Part) -> Block | None:
+        part.block = self
+        if self.seizes:
+            return self.queue_up(part)
+        self.take_in(part)
+        self._reserve(part)
+        return None
+
     def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
         if part.step == AWAITING_WORKER:
             lane.seize(part, resource)
             self._await_walk(part)
         else:
-            super().granted(part, lane, resource)
+            self.claim(part, lane, resource)
+            self._reserve(part)
 
-    def begin(self, part: Part) -> None:
+    def _reserve(self, part: Part) -> None:
         ahead = self._ahead
         if ahead is None or ahead in part.reservations:
             self._fetch_worker(part)
@@ -119,21 +128,31 @@ class Process(Queueing):
             self.wake(part)
 
     def _set_up(self, part: Part) -> None:
-        if part.preempted_in != 0:
-            self._resume(part)
-        elif self._changeover is not None and self._changeover.is_due(part):
-            self._work(part, SETUP, self._changeover.time.value(part))
+        resumed = part.preempted_in
+        part.preempted_in = 0
+        if resumed == 0 or (resumed == SERVICE and self._on_preempt == "resample"):
+            part.span = part.service = self._duration.value(part)
+        elif resumed == SERVICE:
+            part.service = part.left if self._on_preempt == "resume" else part.span
+        changeover = self._changeover
+        if changeover is not None and changeover.is_due(part):
+            part.step = SETUP
+            part.work(changeover.begin(part))
+        elif changeover is not None and resumed == SETUP:
+            part.step = SETUP
+            part.work(changeover.begin_again(part, self._on_preempt))
         else:
-            self._work(part, SERVICE, self._duration.value(part))
+            self._serve(part)
 
-    def _work(self, part: Part, step: i64, duration: float) -> None:
-        part.step = step
-        part.span = duration
-        part.work(duration)
+    def _serve(self, part: Part) -> None:
+        part.step = SERVICE
+        part.work(part.service)
 
     def wake(self, part: Part) -> None:
         if part.step == SERVICE:
             self._finish(part)
+        elif part.step == ARRIVING:
+            self.request(part)
         elif part.step == QUEUED:
             self.renege(part)
         elif part.step == AWAITING_WORKER:
@@ -142,8 +161,8 @@ class Process(Queueing):
             self._set_up(part)
         else:
             assert self._changeover is not None
-            self._changeover.time_spent.total += part.span
-            self._work(part, SERVICE, self._duration.value(part))
+            self._changeover.end(part)
+            self._serve(part)
 
     def _finish(self, part: Part) -> None:
         if self._cycle is not None:
@@ -199,19 +218,6 @@ class Process(Queueing):
         part.release(self.lane.pool)
         self.requeue(part)
 
-    def _resume(self, part: Part) -> None:
-        step = part.preempted_in
-        part.preempted_in = 0
-        if self._on_preempt == "resume":
-            part.step = step
-            part.work(part.left)
-        elif self._on_preempt == "restart":
-            self._work(part, step, part.span)
-        elif step == SETUP and self._changeover is not None:
-            self._work(part, step, self._changeover.time.value(part))
-        else:
-            self._work(part, step, self._duration.value(part))
-
     def report(self, kpis: dict[str, float]) -> None:
         super().report(kpis)
         pool = self.lane.pool if self.seizes else self._released
@@ -219,10 +225,14 @@ class Process(Queueing):
             pool = self._worker.pool
         if pool is not None:
             self.report_blocking(pool, kpis)
-            if any(lane.preempts for lane in pool.lanes):
-                kpis[f"queue/{self.name}/Preempted"] = self._preempted.count
-        if self._changeover is not None:
-            self._changeover.report(self.name, kpis)
+        changeover = self._changeover
+        preemptive = pool is not None and any(lane.preempts for lane in pool.lanes)
+        if preemptive or changeover is not None or self.turns_parts_away():
+            row = f"queue/{self.name}/"
+            self.report_leavers(row, kpis)
+            kpis[row + "Preempted"] = self._preempted.count
+            kpis[row + "Changeovers"] = 0.0 if changeover is None else changeover.paid.count
+            kpis[row + "Setup Time"] = 0.0 if changeover is None else changeover.times.total
         if self._cycle is not None:
             self._cycle.report(self.name, kpis)
 

@@ -16,7 +16,7 @@ from engine.kernel.world import World
 from engine.model import blocks as model
 
 # A part's steps at a station, in order.
-OUTSIDE: Final = 1
+ARRIVING: Final = 1
 QUEUED: Final = 2
 RESERVING: Final = 3
 AWAITING_WORKER: Final = 4
@@ -33,7 +33,7 @@ class Queueing(Holder):
         machine, places = spec.machine, spec.places
         self.spec = spec
         self.machine = None if machine is None else world.pools[machine]
-        self.seizes = spec.seizes and (machine is not None or spec.worker_fleet is not None)
+        self.seizes: Final = spec.seizes and (machine is not None or spec.worker_fleet is not None)
         self.space = None if places is None else Space(spec.name, places, ledger)
         self._keeps_place = places is not None and not spec.queue_capacity
         self._balk_if = (
@@ -45,7 +45,7 @@ class Queueing(Holder):
             else scope.time(spec.renege_after, where + ".renege_after")
         )
         self._reason: i64 = -1 if spec.leave_to is None else scope.slot("left_reason")
-        self._parts = ledger.level()  # accepted and not yet handed on
+        self._parts: Final = ledger.level()  # accepted and not yet handed on
         self._stays = ledger.tally()
         self._balks = ledger.tally()
         self._reneges = ledger.tally()
@@ -71,16 +71,7 @@ class Queueing(Holder):
         call.open()
         return call
 
-    def begin(self, part: Part) -> None:
-        """The part has what it queued for."""
-        raise NotImplementedError
-
-    def enter(self, part: Part) -> Block | None:
-        part.block = self
-        if not self.seizes:
-            self._take_in(part)
-            self.begin(part)
-            return None
+    def queue_up(self, part: Part) -> Block | None:
         part.reached = self.calendar.now
         if self._balk_if is not None and self._balks_at(part):
             self._balks.count += 1
@@ -88,13 +79,13 @@ class Queueing(Holder):
         space = self.space
         if space is None:
             if not part.buffered:
-                self._take_in(part)
+                self.take_in(part)
                 self._waiting_inside += 1
             self.request(part)
         elif space.enter(part):
             self.placed(part)
         else:
-            part.step = OUTSIDE
+            part.step = ARRIVING
         return None
 
     def _balks_at(self, part: Part) -> bool:
@@ -111,12 +102,16 @@ class Queueing(Holder):
         return self.outputs[1]
 
     def placed(self, part: Part) -> None:
-        self._take_in(part)
+        self.take_in(part)
         self._waiting_inside += 1
         part.place = self.space
-        self.request(part)
+        if part.halts == 0:
+            self.request(part)
+        else:
+            part.step = ARRIVING
+            part.work(0.0)  # a cobot is still putting it down
 
-    def _take_in(self, part: Part) -> None:
+    def take_in(self, part: Part) -> None:
         part.accept()
         part.accepted = self.calendar.now
         self._parts.add(part.accepted, 1.0)
@@ -142,9 +137,9 @@ class Queueing(Holder):
             message = f"a part asks for {pool.name}, which it still holds."
             raise self.world.error("E_SEIZE_HELD", self.where, message, "Release it first.")
 
-    def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
+    def claim(self, part: Part, lane: Lane, resource: Resource) -> None:
         if part.buffered:
-            self._take_in(part)
+            self.take_in(part)
         else:
             self._waiting_inside -= 1
             if not self._keeps_place:
@@ -153,7 +148,6 @@ class Queueing(Holder):
             self.calendar.cancel(part)  # its patience
         part.lost = False
         lane.seize(part, resource)
-        self.begin(part)
 
     def renege(self, part: Part) -> None:
         self._reneges.add(self.calendar.now - part.reached)
@@ -194,15 +188,17 @@ class Queueing(Holder):
 
     def report(self, kpis: dict[str, float]) -> None:
         super().report(kpis)
-        if not self.seizes:
-            return
-        self._report_station(self.lane.pool, kpis)
-        row = f"queue/{self.name}/"
-        if self._balk_if is not None:
-            kpis[row + "Balked"] = self._balks.count
+        if self.seizes:
+            self._report_station(self.lane.pool, kpis)
+
+    def turns_parts_away(self) -> bool:
+        return self._balk_if is not None or self._patience is not None
+
+    def report_leavers(self, row: str, kpis: dict[str, float]) -> None:
+        reneges = self._reneges
+        kpis[row + "Balked"] = self._balks.count
+        kpis[row + "Reneged"] = reneges.count
         if self._patience is not None:
-            reneges = self._reneges
-            kpis[row + "Reneged"] = reneges.count
             kpis[row + "Avg Wait Before Renege"] = reneges.mean()
             kpis[row + "Max Wait Before Renege"] = reneges.largest if reneges.count else math.nan
 

@@ -1,7 +1,7 @@
 """STATION and ROUTE, and the sequences that tell a part where to go next."""
 
 import math
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -99,7 +99,7 @@ class Route(Block):
     def __init__(self, spec: model.Route, world: World) -> None:
         super().__init__(spec.name, world)
         self._itinerary = Itinerary(world)
-        self._duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
         self._atlas = None if spec.speed is None else world.plan.roads.at_speed(spec.speed)
 
     def start(self) -> None:

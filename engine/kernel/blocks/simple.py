@@ -1,6 +1,6 @@
 """BUFFER, DELAY, RELEASE and DISPOSE."""
 
-from typing import final
+from typing import Final, final
 
 from engine.kernel.blocks.base import Block, Holder
 from engine.kernel.expressions.node import Expr, Gauge
@@ -21,7 +21,7 @@ class Buffer(Block, Gauge):
 
     def __init__(self, spec: model.Buffer, world: World) -> None:
         super().__init__(spec.name, world)
-        self._places = Space(spec.name, spec.capacity, world.ledger)
+        self._places: Final = Space(spec.name, spec.capacity, world.ledger)
         self.space = self._places
 
     def enter(self, part: Part) -> Block | None:
@@ -29,18 +29,24 @@ class Buffer(Block, Gauge):
             if not self._places.enter(part):
                 part.block = self
                 return None
-            self._hold(part)
+            return self._hold(part)
         part.buffered = True
         return self.next
 
     def placed(self, part: Part) -> None:
-        self._hold(part)
-        part.buffered = True
-        self.next.send(part)
+        following = self._hold(part)
+        if following is not None:
+            following.send(part)
 
-    def _hold(self, part: Part) -> None:
+    def _hold(self, part: Part) -> Block | None:
         part.accept()
         part.holder = self
+        part.buffered = True
+        if part.halts == 0:
+            return self.next
+        part.block = self
+        part.work(0.0)  # a cobot is still putting it down
+        return None
 
     def vacate(self, part: Part) -> None:
         self._places.free()
@@ -61,7 +67,7 @@ class Delay(Block):
 
     def __init__(self, name: str, duration: Expr, world: World) -> None:
         super().__init__(name, world)
-        self._duration = duration
+        self._duration: Final = duration
 
     def enter(self, part: Part) -> Block | None:
         return self.pause(part, self._duration.value(part))
@@ -79,7 +85,7 @@ class Release(Holder):
         super().__init__(spec.name, world)
         pool = world.pools[spec.resource]
         self._pool = pool
-        self._duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
         is_worker = isinstance(pool, Fleet) and pool.spec.kind == "worker"
         self._leaves = is_worker and spec.worker_when_blocked == "leaves"
         self.can_block = self.can_block and not self._leaves
@@ -110,9 +116,9 @@ class Release(Holder):
 class Dispose(Block):
     def __init__(self, spec: model.Dispose, world: World) -> None:
         super().__init__(spec.name, world)
-        self._duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
         self._scrap = spec.scrap
-        self._population = world.population
+        self._population: Final = world.population
 
     def enter(self, part: Part) -> Block | None:
         return self.pause(part, self._duration.value(part))

@@ -1,7 +1,7 @@
 """CREATE: the ways in which parts come."""
 
 import math
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -17,10 +17,10 @@ from engine.model.schedules import steps
 class Source(Block):
     def __init__(self, spec: model.Create, world: World) -> None:
         super().__init__(spec.name, world)
-        self.population = world.population
+        self.population: Final = world.population
         self.start_time = spec.start_time
         self.arrivals_left: i64 = spec.max_arrivals or -1  # never reaches 0 from below
-        self._kind = world.population.type_named(spec.part_type)
+        self._kind: Final = world.population.type_named(spec.part_type)
         self._sequence = world.scope.text(spec.sequence or "")
         self._itinerary = None if spec.sequence is None else Itinerary(world)
 
@@ -107,7 +107,9 @@ class TimedSource(Source):
 class GapSource(TimedSource):
     def __init__(self, spec: model.Create, world: World) -> None:
         super().__init__(spec, world)
-        self._gap = world.scope.time(spec.interarrival or 0.0, f"blocks.{spec.name}.interarrival")
+        self._gap: Final = world.scope.time(
+            spec.interarrival or 0.0, f"blocks.{spec.name}.interarrival"
+        )
 
     def plan_next(self) -> None:
         self.arrive_after(self._gap.value(self.world.nobody))

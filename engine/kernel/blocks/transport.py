@@ -11,7 +11,6 @@ from engine.kernel.calendar import Event
 from engine.kernel.expressions.node import Expr
 from engine.kernel.fleets import (
     HANDLING,
-    HELD,
     IDLE,
     TRAVEL_EMPTY,
     TRAVEL_LOADED,
@@ -99,8 +98,7 @@ class Trip(Event):
         part = self.mover.part
         self.destination.places.add(self.span)
         if self.mover.held and self.destination.cobot_stays:
-            self.mover.do(IDLE)
-            self.mover.escorting = True
+            self.mover.begin_stay(self.destination.stays)
         elif self.mover.held:
             part.release_unit(self.mover)
         part.fragile -= 1
@@ -128,7 +126,7 @@ class Transport(Holder):
         super().__init__(spec.name, world)
         fleet = world.pools[spec.fleet]
         assert isinstance(fleet, Fleet)
-        self._fleet = fleet
+        self._fleet: Final = fleet
         self._priority = spec.priority
         self._destination = (
             math.nan if spec.destination is None else world.scope.text(spec.destination)
@@ -160,9 +158,8 @@ class Transport(Holder):
         part.destination = self._itinerary.station(label)
         cobot = part.unit_of(self._fleet)
         if isinstance(cobot, Mover) and cobot.escorting:
-            cobot.escorting = False
+            cobot.end_stay()
             self._fleet.escorted_trips.count += 1
-            self._trip(part).destination.stays.add(self.calendar.now - cobot.activity_began)
             self._set_out(part)
         else:
             part.dismiss_escorts()
@@ -219,7 +216,7 @@ class Transport(Holder):
             part.release_unit(mover)
             destination.station.send(part)
         elif destination.is_tended:
-            mover.do(HELD)
+            mover.do(IDLE)
             part.buffered = True
             self.offer(part, destination.station)
         else:
