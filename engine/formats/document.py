@@ -12,7 +12,7 @@ from engine.formats.markup import Positions, folded
 from engine.formats.native import NativeFormat
 from engine.formats.validation import validate
 from engine.formats.values import plain
-from engine.model.paths import Data, Route, Tree, fold, matching
+from engine.model.paths import Data, Route, Tree, fold, matching, value_at
 from engine.model.schema import Model
 from engine.problems import InputError, Problem
 
@@ -105,7 +105,10 @@ class Document:
         """The paths that a pattern names, in the model's order and spelling."""
         if "*" not in pattern or pattern in self._paths:
             return [self._tree.path(self._tree.find(pattern)[0])]
-        return matching(pattern, self._paths)
+        types = {path: self._block_type(path) for path in matching(pattern, self._paths)}
+        # `blocks.*.duration` means the stations', not the exit's, which nobody has written.
+        meant = {types[path] for path in self.paths(defaults=False) if path in types}
+        return [path for path, kind in types.items() if kind in meant or not meant]
 
     def value(self, path: str) -> Any:
         return self._tree.find(path)[1]
@@ -163,6 +166,11 @@ class Document:
             return None, error.problems
         model, problems = validate(translation.data)
         return model, translation.with_findings(problems)
+
+    def _block_type(self, path: str) -> str:
+        route = self._tree.nearest(path)
+        block = value_at(self.data, route[:2]) if route[:1] == ("blocks",) and route[2:] else None
+        return str(block.get("type")) if isinstance(block, dict) else ""
 
     def _bad_scenario_paths(self) -> list[Problem]:
         found = []

@@ -66,6 +66,13 @@ def test_patterns_match_in_the_order_of_the_model(line):
     assert line.expand("Blocks.LAST.Duration") == ["blocks.last.duration"]
 
 
+def test_a_pattern_skips_blocks_of_a_type_that_never_writes_the_field(line):
+    for field in ("duration", "machines"):
+        expected = [f"blocks.{name}.{field}" for name in ("op 1", "op", "last")]
+        assert line.expand(f"blocks.*.{field}") == expected
+    assert line.expand("blocks.out*.duration") == ["blocks.out.duration"]
+
+
 @pytest.mark.parametrize(
     ("path", "meant"),
     [
