@@ -104,7 +104,13 @@ class Study:
     def window(self) -> Window:
         """Choosing it may take pilot runs, so check all input before asking."""
         models = [self.model, *(self.document.model(point.values) for point in self.points)]
-        window = choose(models, self.settings.run_length, self.settings.warmup, self.seed)
+        given = self.settings.run_length, self.settings.warmup
+        try:
+            window = choose(models, *given, self.seed)
+        except InputError as error:
+            if given != (None, None):  # the file is not to blame
+                raise
+            raise InputError(*map(self.document.placed, error.problems)) from None
         self.problems += window.problems
         return window
 
@@ -183,7 +189,7 @@ class Study:
             checkpoint.close(keep=not self._saved)
 
     def _failure(self, point: Point, problem: Problem) -> Problem:
-        problem = self.document.located(problem)
+        problem = self.document.placed(problem)
         return _at(point, problem) if point.values else problem
 
     def _check_size(self, points: int) -> None:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -10,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.formats.document import Document
-from engine.problems import InputError, Problem, RunError
+from engine.model.checks import check_window
+from engine.problems import InputError, NagaError, Problem
 from engine.simulator import Simulator
 from studies.samples import Matrix
 
@@ -87,19 +87,12 @@ def _replicate(job: Job, deadline: float, pulse: Callable[[], None] | None) -> R
             rows.append([kpis.get(key, np.nan) for key in keys])
             if perf_counter() > deadline:
                 break
-    except InputError as error:
+    except NagaError as error:
         problem = error.problems[0]
-    except RunError as error:
-        problem = _at_written_path(error.problems[0], job.system.document)
     except Yield:
         pass
     matrix = np.array(rows, dtype=np.float64).reshape(len(rows), len(keys))
     return Rows(job.start, keys, matrix, problem, perf_counter() - began)
-
-
-def _at_written_path(problem: Problem, document: Document) -> Problem:
-    """The kernel names paths in our own format, whatever the file's is."""
-    return replace(problem, where=document.format.translate(document.data).origin(problem.where))
 
 
 def _simulator(system: System) -> Simulator:
@@ -107,6 +100,9 @@ def _simulator(system: System) -> Simulator:
     simulator = kept.pop(system.digest, None)
     if simulator is None:
         model = system.document.model(system.values)
+        # The window suits the study's model, but this variant of it may never empty.
+        if problems := check_window(model, system.run_length or "until_empty", system.warmup):
+            raise InputError(*problems)
         simulator = Simulator(model, system.run_length, system.warmup)
     kept[system.digest] = simulator
     if len(kept) > _KEPT_SIMULATORS:

@@ -35,6 +35,7 @@ def start(tmp_path):
 def model(tmp_path_factory):
     """A line of which 240 replications take `STUDY_SECONDS`, whatever the machine and kernel."""
     simulator = Simulator(load(line()).model(), 20_000, 0)
+    simulator.run(0, 0)  # the first is slower
     began = time.process_time()
     simulator.run(0, 0)
     run_length = round(20_000 * STUDY_SECONDS / 240 / (time.process_time() - began))

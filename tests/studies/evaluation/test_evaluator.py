@@ -94,6 +94,11 @@ def test_an_invalid_point_is_marked():
     assert "capacity" in bad.problem.where
 
 
+def test_a_point_that_would_never_end_is_marked():
+    (endless,) = evaluator().evaluate([Point("x", {"simulation.run_length": "until_empty"})], 1)
+    assert (endless.status, endless.problem.code) == ("failed", "E_ENDLESS")
+
+
 def test_progress_only_rises_and_ends_complete_despite_failures(workers):
     seen = []
     points = [BASE, Point("stuck", {"parameters.rework": 1})]
