@@ -12,7 +12,7 @@ from studies.models import load
 from tests.cli.processes.commands import Command
 from tests.studies.evaluation.models import line
 
-STUDY_SECONDS = 2.5
+STUDY_SECONDS = 2
 
 
 @pytest.fixture
