@@ -6,6 +6,14 @@ from pathlib import Path
 from mypyc.build import mypycify
 from setuptools import setup
 
+GCC_FLAGS = [
+    "-ffp-contract=off",  # fused multiply-adds would make results depend on the processor
+    "-fno-semantic-interposition",
+    # Error handling makes mypyc's small functions look too big to inline.
+    "--param=max-inline-insns-auto=120",
+    "--param=early-inlining-insns=20",
+]
+
 sources = sorted(str(p) for p in Path("engine/kernel").rglob("*.py") if p.name != "__init__.py")
 
 # One group, so that the C compiler can inline calls across modules.
@@ -14,8 +22,7 @@ for extension in extensions:
     extension.optional = True
     flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
     if os.name != "nt":
-        # Fused multiply-adds would make results depend on the processor.
-        flags += ["-ffp-contract=off", "-fno-semantic-interposition"]
+        flags += GCC_FLAGS
     extension.extra_compile_args = flags
 
 setup(ext_modules=extensions)

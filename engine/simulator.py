@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
 from engine.kernel.trace import TraceRow, trace
-from engine.kernel.world import Plan
 from engine.model.schema import Model
 
 Pulse = Callable[[], None]

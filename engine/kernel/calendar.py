@@ -50,8 +50,8 @@ class Calendar:
         self.now = 0.0
         self.watchers = vec[Watcher]()
         self._events = vec[Event]()
-        self._times = vec[float]()  # a binary heap, with `_keys`; infinite beyond `_size`
-        self._keys = vec[i64]()
+        self._times = vec[float]([math.inf])  # a binary heap, with `_keys`; infinite beyond `_size`
+        self._keys = vec[i64]([0])
         self._size: i64 = 0
         self._cancelled: i64 = 0
         self._last_key: i64 = 0
@@ -98,30 +98,35 @@ class Calendar:
         limit = until * ROUNDING
         while steps > 0:
             steps -= 1
-            done = self._tasks_done
-            if done < self._tasks_added:
-                self._tasks_done = done + 1
-                self._tasks[done].fire()
+            if self._tasks_added > 0:
+                self._next_task().fire()
                 continue
-            self._tasks_done = 0
-            self._tasks_added = 0
             if len(self.watchers) > 0 and self._ask_watchers():
                 continue
             if self._root_fired:
                 self._remove_root()
-            if self._size == 0 or self._times[0] > limit:
+            time = self._times[0]
+            if time > limit or self._size == 0:
                 return True
             self._root_fired = True
             key = self._keys[0]
             event = self._events[key & NUMBER_MASK]
             if event.key == key:
-                time = self._times[0]
                 self.now = time if time < until else until
                 event.key = 0
                 event.fire()
             else:
                 self._cancelled -= 1
         return False
+
+    def _next_task(self) -> Task:
+        done = self._tasks_done
+        if done + 1 == self._tasks_added:
+            self._tasks_done = 0
+            self._tasks_added = 0
+        else:
+            self._tasks_done = done + 1
+        return self._tasks[done]
 
     def _ask_watchers(self) -> bool:
         reacted = False

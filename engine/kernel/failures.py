@@ -37,6 +37,8 @@ class FailureCycle(Event):
                 unit.counting = (*unit.counting, self)
             elif not self._by_clock:
                 unit.wearing = (*unit.wearing, self)
+            unit.haltable = unit.haltable or (self.interrupts and self._by_clock)
+            self._resource.keeps_books = self._resource.keeps_books or self._by_count
             if self.interrupts or len(unit.wearing) > 0:
                 unit.fragile = 1
         self._begin_uptime()

@@ -95,20 +95,21 @@ class Part(Event):
 
     def set_blocked(self, station: Holder | None) -> None:
         """Mark it, and so the units that it holds, as blocked at a station or no longer so."""
-        if self.halts == 0:
+        if station is None:
             self._count_blocked(-1.0)
-            self.blocked_at = station
-            self._count_blocked(1.0)
+            self.blocked_at = None
         else:
             self.blocked_at = station
+            self._count_blocked(1.0)
         unit = self.units
         while unit is not None:
             unit.resource.follow_part(unit)
             unit = unit.next
 
     def _count_blocked(self, change: float) -> None:
+        """While a failure halts it, its machine is down rather than blocked."""
         station = self.blocked_at
-        if station is not None:
+        if station is not None and self.halts == 0:
             station.blocked.add(self.calendar.now, change)
 
     def holds_anything(self) -> bool:
@@ -150,15 +151,22 @@ class Part(Event):
             unit = following
 
     def release_unit(self, unit: Unit) -> None:
-        before = self.units
-        if before is unit:
-            self.units = unit.next
-        else:
-            while before is not None and before.next is not unit:
-                before = before.next
-            if before is not None:
-                before.next = unit.next
+        self.drop(unit)
         unit.resource.take_back(unit)
+
+    def hold(self, unit: Unit) -> None:
+        unit.next = self.units
+        self.units = unit
+
+    def drop(self, unit: Unit) -> None:
+        if self.units is unit:
+            self.units = unit.next
+            return
+        before = self.units
+        while before is not None and before.next is not unit:
+            before = before.next
+        if before is not None:
+            before.next = unit.next
 
     def let_go(self) -> None:
         """Give up what was kept for a way that it will not go."""
@@ -186,9 +194,9 @@ class Part(Event):
                 self._start_stint()
 
     def halt(self) -> None:
+        self._count_blocked(-1.0)
         self.halts += 1
         if self.halts == 1:
-            self._count_blocked(-1.0)
             self._cut_stint()
 
     def carry_on(self) -> None:

@@ -8,10 +8,11 @@ from mypy_extensions import i64
 
 from engine.kernel.blocks.base import endless_loop
 from engine.kernel.deadlock import check_for_knot, check_for_standstill
+from engine.kernel.plan import Plan
 from engine.kernel.resources import Resource
 from engine.kernel.statistics import ratio
 from engine.kernel.wiring import wire
-from engine.kernel.world import Plan, World
+from engine.kernel.world import World
 from engine.limits import MAX_EVENTS_AT_ONCE
 
 # Steps between two looks at Ctrl-C, limits and deadlocks: a few milliseconds.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from engine.kernel.bottleneck import Period
 from engine.kernel.calendar import Event, Task
 from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.part import Part
@@ -43,6 +44,7 @@ class Unit(Event):
         self.next: Unit | None = None  # among those that its part holds
         self.escorting = False  # a cobot that stays with its part between two trips
         self.fragile: i64 = 0  # 1 if work on it can be interrupted or wears it
+        self.haltable = False  # a failure by the clock can interrupt a job
         self.stops: i64 = 0  # failures that keep it from taking work
         self.halts: i64 = 0  # those of them that stop the job in hand too
         self.wearing: tuple[FailureCycle, ...] = ()
@@ -50,6 +52,17 @@ class Unit(Event):
 
     def is_working(self) -> bool:
         return self.state == WORKING
+
+    def outlasts(self, duration: float) -> bool:
+        """Whether nothing can stop a job of that length. If so, its wear is booked now."""
+        if self.haltable:
+            return False
+        for cycle in self.wearing:
+            if cycle.remaining <= duration:
+                return False
+        for cycle in self.wearing:
+            cycle.remaining -= duration
+        return True
 
 
 class Pool(Task, Gauge):
@@ -145,12 +158,13 @@ class Resource(Pool):
         self.free_units = vec[Unit](units[::-1])  # a stack, `free` high
         self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
         self.finishes_jobs = False  # whatever a failure says
-        self.number: i64 = 0
-        self.station: i64 = 0  # its number in the race for bottleneck; 0 if not in it
+        # Whether the end of a job matters to costs, shifts or a count of jobs.
+        self.keeps_books = spec.cost_busy > 0 or spec.schedule is not None
+        self.is_station = False  # in the race for bottleneck
+        self.period: Final = Period(world.ledger)
         self._bottleneck: Final = world.bottleneck
         self._present: i64 = len(units)  # not off shift
         self._slack: i64 = len(units)  # starved or blocked
-        self._active = False
         self._cost_busy = spec.cost_busy
         self._cost_idle = spec.cost_idle
         self._cost_per_use = spec.cost_per_use
@@ -161,10 +175,7 @@ class Resource(Pool):
     def is_contested(self) -> bool:
         if self.wanted > 0:
             return True
-        for pool in self.sets:  # noqa: SIM110
-            if pool.wanted > 0:
-                return True
-        return False
+        return len(self.sets) > 0 and any(pool.wanted > 0 for pool in self.sets)
 
     def is_overstaffed(self) -> bool:
         return self._present > self.roster
@@ -184,7 +195,7 @@ class Resource(Pool):
                 break
             lane.serve(self)
         for slot in range(self.free):
-            self._turn(self.free_units[slot], STARVED)
+            self.turn(self.free_units[slot], STARVED)
 
     def next_lane(self) -> Lane | None:
         lane = self.first_lane()
@@ -202,33 +213,38 @@ class Resource(Pool):
 
     def give(self, part: Part, lane: Lane) -> None:
         """Hand the free unit on top of the stack to a part."""
-        self.free -= 1
-        self.held += 1
-        unit = self.free_units[self.free]
-        if unit.state != WORKING:
-            self._turn(unit, WORKING)
-        unit.held = True
-        unit.part = part
+        unit = self.free_units[self.free - 1]
+        self.occupy(unit, part)
         unit.pool = lane.pool
         unit.lane = lane
-        unit.next = part.units
-        part.units = unit
+        part.hold(unit)
+
+    def occupy(self, unit: Unit, part: Part) -> None:
+        self.free -= 1
+        self.held += 1
+        if unit.state != WORKING:
+            self.turn(unit, WORKING)
+        unit.held = True
+        unit.part = part
         part.fragile += unit.fragile
         if part.preempted_in == 0:
             self.seizes.count += 1
             if self._cost_per_use > 0:
                 part.charge(self._cost_per_use)
 
-    def take_back(self, unit: Unit) -> None:
-        for cycle in unit.counting:
-            cycle.use_up(1.0)
-        if self._cost_busy > 0:
-            self._turn(unit, unit.state)
-        if unit.pool is not self:
-            unit.pool.seized.add(self.calendar.now, -1.0)
+    def vacate(self, unit: Unit, part: Part) -> None:
         unit.held = False
         self.held -= 1
-        unit.part.fragile -= unit.fragile
+        part.fragile -= unit.fragile
+
+    def take_back(self, unit: Unit) -> None:
+        if self.keeps_books:
+            for cycle in unit.counting:
+                cycle.use_up(1.0)
+            self.turn(unit, unit.state)
+        if unit.pool is not self:
+            unit.pool.seized.add(self.calendar.now, -1.0)
+        self.vacate(unit, unit.part)
         if unit.stops > 0 or self.is_overstaffed():
             self._take_back_stopped(unit)
             return
@@ -237,50 +253,55 @@ class Resource(Pool):
         if self.is_contested():
             self.calendar.soon(self)  # its state can wait: it will most likely work on
         else:
-            self._turn(unit, STARVED)
+            self.turn(unit, STARVED)
 
     def _take_back_stopped(self, unit: Unit) -> None:
         if unit.halts > 0:
             unit.part.carry_on()
         if self.is_overstaffed():
             self._present -= 1
-            self._turn(unit, OFF_SHIFT)
+            self.turn(unit, OFF_SHIFT)
         else:
-            self._turn(unit, DOWN)
+            self.turn(unit, DOWN)
         self.pending = [cycle for cycle in self.pending if not cycle.try_repair()]
 
     def follow_part(self, unit: Unit) -> None:
         """Bring the state of a held unit into line with its part and its failures."""
         if unit.halts > 0:
-            self._turn(unit, DOWN)
+            self.turn(unit, DOWN)
         else:
-            self._turn(unit, WORKING if unit.part.blocked_at is None else BLOCKED)
+            self.turn(unit, WORKING if unit.part.blocked_at is None else BLOCKED)
 
     def review(self) -> None:
         """Settle the units that hold no part, after a change of shift, a failure or a repair."""
-        unheld = [unit for unit in self.units if not unit.held]
-        staying = [unit for unit in unheld if unit.state != OFF_SHIFT]
         self._present = self.held
         self.free = 0
-        for unit in staying + [unit for unit in unheld if unit.state == OFF_SHIFT]:
-            if self._present >= self.roster:
-                self._turn(unit, OFF_SHIFT)
-                continue
-            self._present += 1
-            if unit.stops > 0:
-                self._turn(unit, DOWN)
-            else:
-                self.free_units[self.free] = unit
-                self.free += 1
+        for unit in self.units:  # those on shift first, so that they stay
+            if not unit.held and unit.state != OFF_SHIFT:
+                self._settle(unit)
+        for unit in self.units:
+            if not unit.held and unit.state == OFF_SHIFT:
+                self._settle(unit)
         self._update_activity()
         self.wake()
+
+    def _settle(self, unit: Unit) -> None:
+        if self._present >= self.roster:
+            self.turn(unit, OFF_SHIFT)
+            return
+        self._present += 1
+        if unit.stops > 0:
+            self.turn(unit, DOWN)
+        else:
+            self.free_units[self.free] = unit
+            self.free += 1
 
     def catch_up(self) -> None:
         """Book every unit's time up to now."""
         for unit in self.units:
-            self._turn(unit, unit.state)
+            self.turn(unit, unit.state)
 
-    def _turn(self, unit: Unit, state: i64) -> None:
+    def turn(self, unit: Unit, state: i64) -> None:
         now = self.calendar.now
         before = unit.state
         self.times.of[before] += now - unit.since
@@ -293,12 +314,8 @@ class Resource(Pool):
 
     def _update_activity(self) -> None:
         active = self._slack == 0 and self._present > 0
-        if active != self._active and self.station > 0:
-            self._active = active
-            if active:
-                self._bottleneck.start(self.station)
-            else:
-                self._bottleneck.end(self.station)
+        if active != self.period.active and self.is_station:
+            self._bottleneck.switch(self.period)
 
     def costs(self) -> tuple[float, float, float]:
         return (

@@ -25,10 +25,13 @@ class Space(Task):
         self._entries: Final = ledger.tally()
         self._full_spells: Final = ledger.tally()
 
+    def has_room(self) -> bool:
+        return self.content.value < self.capacity and self.waiting.size == 0
+
     def request(self, part: Part) -> bool:
         """Give the part a place now, or else later through its block's `placed`."""
-        if self.content.value < self.capacity and self.waiting.size == 0:
-            self._take()
+        if self.has_room():
+            self.take()
             return True
         part.since = self.calendar.now
         self.waiting.push(part)
@@ -52,10 +55,10 @@ class Space(Task):
     def fire(self) -> None:
         while self.waiting.size > 0 and self.content.value < self.capacity:
             part = self.waiting.pop()
-            self._take()
+            self.take()
             part.block.placed(part)
 
-    def _take(self) -> None:
+    def take(self) -> None:
         self.content.add(self.calendar.now, 1.0)
         self._entries.count += 1
 

@@ -5,7 +5,7 @@ from typing import Any, Final, final
 
 from librt.vecs import append
 
-from engine.kernel.blocks import conveyor, grouping, holds, logic, process, routing, simple
+from engine.kernel.blocks import conveyor, grouping, holds, logic, plain, process, routing, simple
 from engine.kernel.blocks.base import Block, Forwarder
 from engine.kernel.blocks.sources import create
 from engine.kernel.blocks.transport import Transport
@@ -33,11 +33,11 @@ BLOCKS: Final[dict[str, Callable[[Any, World], Block]]] = {
     "LOGIC": logic.Logic,
     "MATCH": grouping.Match,
     "MOTION": process.motion,
-    "PROCESS": process.process,
+    "PROCESS": plain.process,
     "RECORD": logic.Record,
     "RELEASE": simple.Release,
     "ROUTE": routing.Route,
-    "SEIZE": process.process,
+    "SEIZE": process.seize,
     "SEPARATE": grouping.Separate,
     "SIGNAL": holds.Signal,
     "STATION": routing.Station,
@@ -109,7 +109,6 @@ def _fleet(spec: handling.Fleet, world: World) -> Fleet:
 
 def _add(resource: Resource, spec: resources.Rostered, world: World) -> None:
     world.pools[spec.name] = resource
-    resource.number = len(world.pools)
     for unit in resource.units:
         unit.resource = resource
     if spec.schedule is not None:

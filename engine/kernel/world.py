@@ -9,14 +9,11 @@ from mypy_extensions import i64
 from engine.kernel.bottleneck import Bottleneck
 from engine.kernel.calendar import Calendar
 from engine.kernel.expressions.node import Gauge
-from engine.kernel.network import Roads
 from engine.kernel.part import Part
+from engine.kernel.plan import Plan
 from engine.kernel.population import Population
-from engine.kernel.scope import Scope
 from engine.kernel.statistics import Ledger, Tally
 from engine.kernel.store import Store
-from engine.model.flow import Flow
-from engine.model.schema import Model
 from engine.problems import Problem, RunError
 
 if TYPE_CHECKING:
@@ -24,27 +21,6 @@ if TYPE_CHECKING:
     from engine.kernel.blocks.logic import UserStatistic
     from engine.kernel.blocks.transport import Dispatch
     from engine.kernel.resources import Pool
-
-
-@final
-class Plan:
-    """What is worked out once for a model and serves all its replications."""
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        flow = Flow(model)
-        self.holders = flow.holders
-        self.feeders = flow.feeders
-        self.links: dict[str, list[tuple[str, float | str | None]]] = {
-            block.name: [
-                (target, link.delay)
-                for target, link in zip(model.targets[block.name], block.links(), strict=True)
-            ]
-            for block in model.blocks
-        }
-        self.roads = Roads(model)
-        self.scope: Final = Scope(model, self.roads.distance)
-        self.holding_costs = {kind.name.upper(): kind.holding_cost for kind in model.part_types}
 
 
 @final
@@ -59,7 +35,7 @@ class World:
         self.calendar: Final = Calendar()
         self.ledger: Final = Ledger(self.calendar)
         self.population: Final = Population(plan.scope, self.ledger, plan.holding_costs)
-        self.bottleneck = Bottleneck(len(model.all_resources) + len(model.fleets), self.ledger)
+        self.bottleneck = Bottleneck(self.ledger)
         self.nobody = Part(self.calendar)  # for expressions that read no part
         self._tickets: i64 = 0
         self.blocks: dict[str, Block] = {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from engine.kernel.blocks.base import Block
 from engine.kernel.blocks.changeover import Changeover
@@ -26,7 +26,6 @@ from engine.kernel.world import World
 from engine.model import blocks as model
 
 
-@final
 class Process(Queueing):
     """Reserve a place ahead, fetch the worker, set up, serve, hand over; each only if asked for."""
 
@@ -36,7 +35,7 @@ class Process(Queueing):
         keeps_all = spec.seizes and not spec.releases
         stays = work is not None and work.worker_when_blocked == "stays"
         has_worker = spec.worker_fleet is not None
-        self._duration: Final = duration
+        self.duration: Final = duration
         self._cycle = duration if isinstance(duration, MeasuredCycle) else None
         self._released = self.machine if spec.releases else None
         self._worker_leaves = has_worker and not keeps_all and not stays
@@ -131,7 +130,7 @@ class Process(Queueing):
         resumed = part.preempted_in
         part.preempted_in = 0
         if resumed == 0 or (resumed == SERVICE and self._on_preempt == "resample"):
-            part.span = part.service = self._duration.value(part)
+            part.span = part.service = self.duration.value(part)
         elif resumed == SERVICE:
             part.service = part.left if self._on_preempt == "resume" else part.span
         changeover = self._changeover
@@ -241,7 +240,7 @@ def _standing(unit: Unit) -> tuple[int, float, int]:
     return unit.lane.priority, unit.part.rank, unit.part.ticket
 
 
-def process(spec: model.Process | model.Seize, world: World) -> Process:
+def seize(spec: model.Seize, world: World) -> Process:
     return Process(spec, world.scope.time(spec.duration, f"blocks.{spec.name}.duration"), world)
 
 

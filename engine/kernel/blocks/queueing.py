@@ -46,10 +46,10 @@ class Queueing(Holder):
         )
         self._reason: i64 = -1 if spec.leave_to is None else scope.slot("left_reason")
         self._parts: Final = ledger.level()  # accepted and not yet handed on
-        self._stays = ledger.tally()
+        self._stays: Final = ledger.tally()
         self._balks = ledger.tally()
         self._reneges = ledger.tally()
-        self._waiting_inside = 0.0
+        self.waiting_inside = 0.0
 
     def start(self) -> None:
         if not self.seizes:
@@ -60,7 +60,7 @@ class Queueing(Holder):
             self.lane = Lane(self, self.machine, self.spec.quantity, self.spec.priority)
             self.lane.open()
         for member in self.lane.pool.members():
-            member.station = member.number
+            member.is_station = True
 
     def call_for_worker(self) -> Call:
         spec = self.spec
@@ -80,7 +80,7 @@ class Queueing(Holder):
         if space is None:
             if not part.buffered:
                 self.take_in(part)
-                self._waiting_inside += 1
+                self.waiting_inside += 1
             self.request(part)
         elif space.enter(part):
             self.placed(part)
@@ -103,7 +103,7 @@ class Queueing(Holder):
 
     def placed(self, part: Part) -> None:
         self.take_in(part)
-        self._waiting_inside += 1
+        self.waiting_inside += 1
         part.place = self.space
         if part.halts == 0:
             self.request(part)
@@ -113,8 +113,9 @@ class Queueing(Holder):
 
     def take_in(self, part: Part) -> None:
         part.accept()
-        part.accepted = self.calendar.now
-        self._parts.add(part.accepted, 1.0)
+        now = self.calendar.now
+        part.accepted = now
+        self._parts.add(now, 1.0)
 
     def request(self, part: Part) -> None:
         if part.units is not None:
@@ -125,7 +126,7 @@ class Queueing(Holder):
 
     def requeue(self, part: Part) -> None:
         """Queue a part again that has lost its resource."""
-        self._waiting_inside += 1
+        self.waiting_inside += 1
         part.step = QUEUED
         self.lane.stamp(part)
         self.lane.join(part)
@@ -141,7 +142,7 @@ class Queueing(Holder):
         if part.buffered:
             self.take_in(part)
         else:
-            self._waiting_inside -= 1
+            self.waiting_inside -= 1
             if not self._keeps_place:
                 self._give_up_place(part)
         if part.key != 0:
@@ -155,7 +156,7 @@ class Queueing(Holder):
         if part.buffered:
             part.accept()
         else:
-            self._waiting_inside -= 1
+            self.waiting_inside -= 1
             self._parts.add(self.calendar.now, -1.0)
             self._give_up_place(part)
         self._turn_away(part, "renege").send(part)
@@ -176,12 +177,13 @@ class Queueing(Holder):
     def count_out(self, part: Part) -> None:
         now = self.calendar.now
         self._parts.add(now, -1.0)
-        self._stays.add(now - part.accepted)
+        self._stays.count += 1
+        self._stays.total += now - part.accepted
         if self._keeps_place:
             self._give_up_place(part)
 
     def waiting(self) -> float:
-        return self._waiting_inside if self.seizes else self._parts.value
+        return self.waiting_inside if self.seizes else self._parts.value
 
     def machines(self) -> Pool | None:
         return self.lane.pool if self.seizes else None
@@ -205,7 +207,7 @@ class Queueing(Holder):
     def _report_station(self, pool: Pool, kpis: dict[str, float]) -> None:
         ledger = self.world.ledger
         whole = pool.scheduled_time() + pool.time_in(OFF_SHIFT)
-        led = sum([self.world.bottleneck.time_led.of[each.station] for each in pool.members()])
+        led = sum([each.period.time_led.total for each in pool.members()])
         row = f"station/{self.name}/"
         kpis[row + "Working %"] = percent(pool.time_in(WORKING), whole)
         kpis[row + "Blocked %"] = percent(pool.time_in(BLOCKED), whole)

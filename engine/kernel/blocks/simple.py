@@ -21,12 +21,12 @@ class Buffer(Block, Gauge):
 
     def __init__(self, spec: model.Buffer, world: World) -> None:
         super().__init__(spec.name, world)
-        self._places: Final = Space(spec.name, spec.capacity, world.ledger)
-        self.space = self._places
+        self.places: Final = Space(spec.name, spec.capacity, world.ledger)
+        self.space = self.places
 
     def enter(self, part: Part) -> Block | None:
-        if self._places.capacity > 0:
-            if not self._places.enter(part):
+        if self.places.capacity > 0:
+            if not self.places.enter(part):
                 part.block = self
                 return None
             return self._hold(part)
@@ -49,16 +49,16 @@ class Buffer(Block, Gauge):
         return None
 
     def vacate(self, part: Part) -> None:
-        self._places.free()
+        self.places.free()
 
     def withdraw(self, part: Part) -> None:
-        self._places.waiting.remove(part)
+        self.places.waiting.remove(part)
 
     def buffers_in(self, space: Space) -> bool:
-        return space is self._places
+        return space is self.places
 
     def waiting(self) -> float:
-        return self._places.content.value
+        return self.places.content.value
 
 
 @final
