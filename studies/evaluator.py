@@ -11,6 +11,7 @@ import numpy as np
 
 from engine import __version__
 from engine.formats.document import Document
+from engine.model.paths import fold
 from engine.problems import InputError, Problem
 from studies.evaluation.batches import Rows, System, Yield, simulate
 from studies.evaluation.checkpoint import Checkpoint
@@ -49,35 +50,21 @@ class Evaluator:
         self._done = self._resumed = 0
         self.replications = 0  # asked for so far, each counted once; the same in a resumed study
 
-    def evaluate(
-        self,
-        points: Sequence[Point],
-        replications: int,
-        stage: int = 0,
-        window: Window | None = None,
-        keys: Sequence[str] | None = None,
-    ) -> list[Sample]:
+    def evaluate(self, points: Sequence[Point], replications: int, stage: int = 0) -> list[Sample]:
         """The first `replications` of each point. A point that fails is marked, not raised.
 
-        Each `stage` has random numbers of its own. A search saves time and memory by naming the
-        few `keys` that it needs.
+        Each `stage` has random numbers of its own.
         """
-        ledgers = [self._ledger(point, stage, window, keys) for point in points]
+        ledgers = [self._ledger(point, stage) for point in points]
         distinct = list(dict.fromkeys(ledgers))
         for ledger in distinct:
             self._want(ledger, replications)
         self._fill(distinct)
         return [ledger.sample(p, replications) for ledger, p in zip(ledgers, points, strict=True)]
 
-    def finished(
-        self,
-        points: Sequence[Point],
-        stage: int = 0,
-        window: Window | None = None,
-        keys: Sequence[str] | None = None,
-    ) -> list[Sample]:
+    def finished(self, points: Sequence[Point], stage: int = 0) -> list[Sample]:
         """What there is of each point, without simulating: for a study that was interrupted."""
-        ledgers = [(self._ledger(point, stage, window, keys), point) for point in points]
+        ledgers = [(self._ledger(point, stage), point) for point in points]
         return [ledger.sample(point, max(ledger.wanted, 1)) for ledger, point in ledgers]
 
     def map(
@@ -91,25 +78,22 @@ class Evaluator:
 
     def seed(self, stage: int = 0, point: Point | None = None) -> int:
         """The seed of a stage's random numbers, for one point or all."""
-        seed: int = point.values.get("simulation.seed", self._seed) if point else self._seed
+        seed = int(_own_settings(point).get("seed", self._seed)) if point else self._seed
         name = point.name if point and not self._crn else None
         if stage == 0 and name is None:
             return seed
         # Twelve hexadecimal digits, so that a spreadsheet holds the seed exactly.
         return int(_digest(seed, stage, name)[:12], 16)
 
-    def _ledger(
-        self, point: Point, stage: int, window: Window | None, keys: Sequence[str] | None
-    ) -> Ledger:
-        span = _span(point, window or point.window or self._window)
+    def _ledger(self, point: Point, stage: int) -> Ledger:
+        span = _span(point, point.window or self._window)
         other = point.document.to_json() if point.document else None
         digest = _digest(self._digest, other, list(point.values.items()), span)
         seed = self.seed(stage, point)
-        only = tuple(keys) if keys else None
-        key = _digest(digest, seed, only)
+        key = _digest(digest, seed)
         if key not in self._ledgers:
             system = System(digest, point.document or self._document, dict(point.values), *span)
-            self._ledgers[key] = ledger = Ledger(key, system, seed, only)
+            self._ledgers[key] = ledger = Ledger(key, system, seed)
             for rows in self._checkpoint.load(key) if self._checkpoint else ():
                 ledger.add(rows)
                 self._resumed += len(rows.matrix)
@@ -179,11 +163,17 @@ class Evaluator:
             self._progress(Progress(self._done, self.replications, resumed))
 
 
+def _own_settings(point: Point) -> dict[str, Any]:
+    """The fields of `simulation` that a point sets."""
+    paths = {fold(path): value for path, value in point.values.items() if value != "auto"}
+    return {p.partition(".")[2]: value for p, value in paths.items() if p.startswith("simulation.")}
+
+
 def _span(point: Point, window: Window) -> tuple[float | None, float]:
     """Run length and warm-up: the study's, unless the point sets its own."""
-    own = {path: value for path, value in point.values.items() if value != "auto"}
-    run_length = own.get("simulation.run_length", window.run_length)
-    warmup = float(own.get("simulation.warmup", window.warmup))
+    own = _own_settings(point)
+    run_length = own.get("run_length", window.run_length)
+    warmup = float(own.get("warmup", window.warmup))
     if run_length in (None, "until_empty"):
         return None, warmup
     if warmup >= float(run_length):

@@ -46,7 +46,6 @@ class System(NamedTuple):
 class Job(NamedTuple):
     system: System
     seed: int
-    keys: tuple[str, ...] | None  # None: all
     start: int
     stop: int
 
@@ -81,7 +80,7 @@ def _replicate(job: Job, deadline: float, pulse: Callable[[], None] | None) -> R
     problem = None
     try:
         simulator = _simulator(job.system)
-        keys = shared(job.keys or tuple(simulator.keys()))
+        keys = shared(tuple(simulator.keys()))
         for replication in range(job.start, job.stop):
             kpis = simulator.run(job.seed, replication, pulse)
             rows.append([kpis.get(key, np.nan) for key in keys])

@@ -12,14 +12,13 @@ from studies.samples import Matrix, Point, Sample, Status
 class Ledger:
     """What it reports depends on what was asked for, never on the order of arrival."""
 
-    def __init__(self, key: str, system: System, seed: int, only: tuple[str, ...] | None) -> None:
+    def __init__(self, key: str, system: System, seed: int) -> None:
         self.key = key
         self.system = system
         self.seed = seed
-        self.only = only
         self.wanted = 0
-        self._keys = only or ()
-        self._matrix: Matrix = np.empty((0, len(self._keys)))
+        self._keys: tuple[str, ...] = ()
+        self._matrix: Matrix = np.empty((0, 0))
         self._count = 0  # rows of the matrix in use
         self._early: dict[int, Matrix] = {}  # by first replication; there is a gap before them
         self._failure: tuple[int, Problem] | None = None  # the earliest known
@@ -38,7 +37,7 @@ class Ledger:
         start = self._count
         for first in [*sorted(self._early), self.end]:
             if start < (stop := min(first, self.end)):
-                yield Job(self.system, self.seed, self.only, start, stop)
+                yield Job(self.system, self.seed, start, stop)
             start = first + len(self._early.get(first, ()))
 
     def add(self, rows: Rows) -> None:

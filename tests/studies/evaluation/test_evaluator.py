@@ -10,7 +10,7 @@ from studies.evaluator import Evaluator
 from studies.models import load
 from studies.samples import Point
 from studies.window import Window
-from tests.studies.evaluation.models import THROUGHPUT, line, rework_loop
+from tests.studies.evaluation.models import line, rework_loop
 
 BASE = Point("base")
 POINTS = [Point(f"{n} places", {"blocks.buffer_1.capacity": n}) for n in range(3)]
@@ -56,17 +56,15 @@ def test_stages_and_independent_points_have_their_own_random_numbers():
     assert len({sample.seed for sample in samples}) == 5
 
 
-def test_a_search_can_ask_for_few_keys_and_its_own_window():
-    study = evaluator()
-    length = "system/Simulation Time"
-    (sample,) = study.evaluate([BASE], 2, window=Window(50, 10), keys=[length, THROUGHPUT])
-    assert sample.keys == (length, THROUGHPUT)
-    assert list(sample.column(length)) == [40, 40]
-    assert np.isnan(sample.column("system/Avg WIP")).all()
+def test_a_point_can_have_its_own_model_and_window():
+    (sample,) = evaluator().evaluate([Point("x", {}, load(rework_loop()), Window(50, 10))], 2)
+    assert list(sample.column("system/Simulation Time")) == [40, 40]
+    assert (sample.column("station/mill/Processed") > 0).all()
+    assert np.isnan(sample.column("station/a/Processed")).all()
 
 
 def test_a_point_can_set_its_own_window_and_seed():
-    own = Point("own", {"simulation.run_length": 30, "simulation.warmup": 5, "simulation.seed": 1})
+    own = Point("own", {"Simulation.Run length": 30, "simulation.warmup": 5, "simulation.seed": 1})
     (sample,) = evaluator().evaluate([own], 1)
     assert (sample.column("system/Simulation Time")[0], sample.seed) == (25, 1)
     with pytest.raises(InputError, match="E_WARMUP"):
