@@ -9,11 +9,11 @@ from studies.statistics import Estimate
 
 # None of these is a state's colour, so that a colour never has two meanings.
 ACCENT, MEDIUM, WASH = "#0B7A69", "#62AFA1", "#DCEDEA"
-INK, PLAIN = "#1C2430", "#8B94A1"
+INK, PLAIN, ADVERSE = "#1C2430", "#8B94A1", "#8E3B8E"
 DOTTED = {"color": INK, "width": 1, "dash": "dot"}
-LABEL_LENGTH = 36
-HEIGHT = 300
-COLUMN = 140  # the width of a column of figures beside a chart
+LABEL_LENGTH = 42
+HEIGHT = 280
+COLUMN = 0.185  # the share of a chart's width for each column of figures beside it
 
 
 class Group(NamedTuple):
@@ -31,7 +31,7 @@ class Interval(NamedTuple):
     label: str
     estimate: Estimate
     group: Group
-    figures: Sequence[str]
+    figures: Sequence[str]  # for the columns beside the chart
 
 
 def short(text: str, length: int = LABEL_LENGTH) -> str:
@@ -57,18 +57,43 @@ def named_axis(labels: Sequence[str], length: int = LABEL_LENGTH, **options: Any
     }
 
 
-def in_rows(labels: Sequence[str], traces: list[Json], across: Json, **layout: Any) -> Chart:
-    """A chart with one labelled row each, first at the top, and as tall as that takes."""
-    legend = sum(bool(trace.get("name")) for trace in traces) > 1
-    rows = named_axis(labels, range=[len(labels) - 0.4, -0.6], fixedrange=True)
-    height = len(labels) * (30 if len(labels) <= 12 else 18) + (92 if legend else 76)
+def in_rows(
+    labels: Sequence[str],
+    traces: list[Json],
+    across: Json,
+    columns: Mapping[str, Sequence[str]] = {},
+    **layout: Any,
+) -> Chart:
+    """One labelled row each, first at the top, with `columns` of figures to the right."""
+    edge = 1 - COLUMN * len(columns)
+    figures, headings = [], []
+    for x, (heading, cells) in enumerate(columns.items(), 1):
+        # Plotly draws a trace of text many times faster than as many annotations.
+        style = {"mode": "text", "textposition": "middle left", "textfont": {"color": INK}}
+        place = {"xaxis": "x2", "cliponaxis": False, "hoverinfo": "skip"}
+        texts = [short(cell, 23) for cell in cells]
+        figures.append(
+            trace("scatter", "", [x] * len(texts), range(len(texts)), text=texts, **style, **place)
+        )
+        corner = {"xref": "x2", "xanchor": "right", "yref": "paper", "yanchor": "bottom"}
+        headings.append({"text": heading, "x": x, "y": 1, **corner})
+    beside = {"domain": [edge, 1], "range": [0, len(columns)], "visible": False, "fixedrange": True}
     return Chart(
-        traces, {"xaxis": across, "yaxis": rows, "height": height, "showlegend": legend, **layout}
+        traces + figures,
+        {
+            "xaxis": across | {"domain": [0, edge]},
+            "yaxis": named_axis(labels, range=[len(labels) - 0.4, -0.6], fixedrange=True),
+            "height": len(labels) * (30 if len(labels) <= 12 else 18) + 84,
+            "margin": {"t": 30},
+            "showlegend": True,
+            **({"xaxis2": beside, "annotations": headings} if columns else {}),
+            **layout,
+        },
     )
 
 
 def in_plane(traces: list[Json], across: Json, up: Json, **layout: Any) -> Chart:
-    legend = sum(bool(trace.get("name")) for trace in traces) > 1
+    legend = any(trace["name"] for trace in traces)
     return Chart(
         traces, {"xaxis": across, "yaxis": up, "height": HEIGHT, "showlegend": legend, **layout}
     )
@@ -121,7 +146,7 @@ def level(y: float, label: str) -> Json:
 def band(start: float, end: float) -> Json:
     """A shaded stretch of the horizontal axis, for a layout's `shapes`."""
     place = {"x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1}
-    return {"type": "rect", "fillcolor": "rgba(28,36,48,0.07)", "line": {"width": 0}, **place}
+    return {"type": "rect", "fillcolor": "rgba(28,36,48,0.06)", "line": {"width": 0}, **place}
 
 
 def intervals(
@@ -137,21 +162,8 @@ def intervals(
         errors = whiskers(estimates, group.colour)
         traces.append(dots(group, means, places, error_x=errors, hovertext=hover))
     shapes = [] if reference is None else [rule(reference)]
-    beside = columns(headings, [row.figures for row in rows])
-    return in_rows([row.label for row in rows], traces, across, shapes=shapes, **beside)
-
-
-def columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Json:
-    """Figures to the right of a chart in rows, as options for its layout."""
-    cells = []
-    for column, heading in enumerate(headings):
-        place = {"xref": "paper", "x": 1, "xshift": COLUMN * (column + 1), "xanchor": "right"}
-        cells.append({"text": heading, "yref": "paper", "y": 1, "yanchor": "bottom", **place})
-        cells += (
-            {"text": short(row[column], 23), "y": y, "font": {"color": INK}, **place}
-            for y, row in enumerate(rows)
-        )
-    return {"annotations": cells, "margin": {"t": 22, "r": COLUMN * len(headings) + 4}}
+    columns = {name: [row.figures[i] for row in rows] for i, name in enumerate(headings)}
+    return in_rows([row.label for row in rows], traces, across, columns, shapes=shapes)
 
 
 def state_bars(labels: Sequence[str], shares: Mapping[State, Sequence[float]]) -> Chart:
@@ -183,4 +195,6 @@ def along_line(labels: Sequence[str], traces: list[Json], up: Json, half: bool =
     """Columns in the order of the line, with names turned where they would collide."""
     fits = len(labels) * (max(map(len, labels)) + 2) <= (55 if half else 125)
     across = named_axis(labels) if fits else named_axis(labels, 20, tickangle=-60)
-    return in_plane(traces, across, up, height=HEIGHT if fits else HEIGHT + 50, bargap=0.3)
+    return in_plane(
+        traces, across, up, height=HEIGHT if fits else HEIGHT + 50, bargap=0.3, bargroupgap=0.08
+    )

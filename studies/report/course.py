@@ -3,8 +3,6 @@
 The saved model, seed and window give the study's own first replications.
 """
 
-import math
-
 import numpy as np
 
 from engine import kpis
@@ -16,13 +14,14 @@ from studies.report.findings import Findings, kpi
 from studies.report.flow import Drawing
 from studies.report.page import Chart, Section
 from studies.report.replay import replay
+from studies.timescales import timescales
 from studies.wording import count, number
 
 CURVES = 20  # replications averaged, at most
 INTERVALS = 80
 WARMUPS = 4  # that the curve spans
 BINS = 40
-REPLAYED_PARTS = 80
+REPLAYED_PARTS = 160
 
 
 def charts_of(found: Findings) -> list[Section]:
@@ -35,14 +34,11 @@ def charts_of(found: Findings) -> list[Section]:
 def replay_of(found: Findings, drawing: Drawing) -> list[Section]:
     """Long enough for the first parts to get through, and for a number more to follow."""
     rate, stay = (kpi(found.data, key).mean for key in (kpis.THROUGHPUT, kpis.LEAD_TIME))
-    wanted = REPLAYED_PARTS / rate if rate > 0 else math.inf
+    wanted = REPLAYED_PARTS * (1 / rate if rate > 0 else timescales(found.model).cycle or 1)
     if kpis.LEAD_TIME not in found.data["flagged"]:
         wanted = max(wanted, 2 * stay)
-    source = found.provenance
-    simulator = Simulator(found.model, source.run_length, source.warmup)
-    film = replay(simulator, source.seed, drawing, found.model.time_unit, wanted)
     caption = "The start of the first replication. Press Play, or drag the slider or the timeline."
-    return [Section("Replay", caption, [film])] if film else []
+    return [Section("Replay", caption, [replay(found, drawing, wanted)])]
 
 
 def _lead_times(found: Findings) -> list[Section]:
@@ -59,9 +55,10 @@ def _lead_times(found: Findings) -> list[Section]:
     )
     shares = 100 * np.diff(np.interp(bins, edges, below))
     middles = ((bins[1:] + bins[:-1]) / 2).tolist()
+    right = bins[-1] + (bins[-1] - bins[0]) / 10  # room for the last label
     chart = charts.in_plane(
         [charts.bars(Group("", charts.MEDIUM), middles, shares.tolist())],
-        charts.axis(found.measure(kpis.LEAD_TIME), showgrid=False),
+        charts.axis(found.measure(kpis.LEAD_TIME), showgrid=False, range=[bins[0], right]),
         charts.axis(
             "Share of parts", ticksuffix="%", hoverformat=".1f", range=[0, 1.12 * shares.max()]
         ),
@@ -105,8 +102,15 @@ def _curve(found: Findings, time: list[float], wip: list[float]) -> Chart:
     if kpis.WIP not in found.data["flagged"]:
         level = [kpi(found.data, kpis.WIP).mean] * 2
         traces.append(
-            charts.curve(Group("", charts.INK), [warmup, time[-1]], level, width=1, dash="dot")
+            charts.curve(
+                Group("the run's average", charts.INK),
+                [warmup, time[-1]],
+                level,
+                width=1,
+                dash="dot",
+            )
         )
     across = charts.axis(f"Time ({found.model.time_unit})", showgrid=False)
+    corner = {"x": 1, "xanchor": "right", "y": 0.02}
     up = charts.axis(found.measure(kpis.WIP), rangemode="tozero")
-    return charts.in_plane(traces, across, up, shapes=shapes)
+    return charts.in_plane(traces, across, up, shapes=shapes, legend=corner)

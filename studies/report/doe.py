@@ -11,8 +11,8 @@ from studies.report.points import point_tables
 from studies.wording import count, listing, number, plain_name, plus_minus, shown, title
 
 MAX_EFFECTS = 50
-MAX_PANELS = 4
-SHADES = [[0, "#F2F8F6"], [0.5, "#7CC0B2"], [1, "#075246"]]
+MAX_PANELS = 3
+SHADES = [[0, "#F2F8F6"], [1, "#3F9E8C"]]
 
 
 def body(found: Findings) -> Body:
@@ -22,7 +22,10 @@ def body(found: Findings) -> Body:
         sections += _interactions(found, response)
         sections += _surfaces(found, response)
         sections += _scatter(found, response)
-    return Body(_tiles(found), [*sections, _points(found)])
+    # Among allocations of a total, the question is which one is best.
+    allocations = any(factor["in_total"] for factor in found.data["factors"])
+    sections.insert(0 if allocations else len(sections), _points(found))
+    return Body(_tiles(found), sections)
 
 
 def _of(found: Findings, name: str, response: str) -> list[Json]:
@@ -59,13 +62,17 @@ def _effects(found: Findings, response: str) -> list[Section]:
     )
     if hidden := len(effects) - len(rows):
         caption += f" The table has {hidden:,} more."
+    if aliased := any(effect["aliases"] for effect in effects):
+        caption += " An effect with * is mixed up with others, which the table names."
+    tables = [_effect_table(effects)] if hidden or aliased else []
     chart = charts.intervals(rows, charts.axis(found.change(response)), ("Change", "Effect"), 0)
-    return [Section(f"What moves {plain_name(response)}", caption, [chart, _effect_table(effects)])]
+    return [Section(f"What moves {plain_name(response)}", caption, [chart, *tables])]
 
 
 def _row(effect: Json) -> Interval:
     size, group = read(effect["estimate"]), CLEAR if effect["significant"] else UNCLEAR
-    return Interval(effect["label"], size, group, (effect["change"], plus_minus(size, signed=True)))
+    label = effect["label"] + " *" * bool(effect["aliases"])
+    return Interval(label, size, group, (effect["change"], plus_minus(size, signed=True)))
 
 
 def _effect_table(effects: list[Json]) -> Table:
@@ -85,23 +92,33 @@ def _effect_table(effects: list[Json]) -> Table:
 
 
 def _interactions(found: Findings, response: str) -> list[Section]:
-    panels = [_pair(found, pair) for pair in _of(found, "interactions", response)[:MAX_PANELS]]
+    pairs = _of(found, "interactions", response)[:MAX_PANELS]
+    levels = [y for pair in pairs for line in pair["lines"] for y in line["y"] if y is not None]
+    if not levels:
+        return []
+    # One scale for all, or a weak pair would look as steep as a strong one.
+    margin = (max(levels) - min(levels)) / 12 or 1
+    up = charts.axis(title(response), range=[min(levels) - margin, max(levels) + margin])
     caption = (
         "Where the lines are not parallel, what one factor does to "
         f"{plain_name(response)} depends on the other. The strongest pairs come first."
     )
-    return [Section("Interactions", caption, panels, in_pairs=True)] if panels else []
+    if not any(e["significant"] and e["factors"][1:] for e in _of(found, "effects", response)):
+        caption += " All of these could be chance."
+    return [Section("Interactions", caption, [_pair(pair, up) for pair in pairs], panels=True)]
 
 
-def _pair(found: Findings, pair: Json) -> Chart:
+def _pair(pair: Json, up: Json) -> Chart:
     first, second = pair["labels"]
     traces = []
     styles = ((charts.PLAIN, "circle"), (charts.ACCENT, "square"))
     for line, style in zip(pair["lines"], styles, strict=True):
         group = Group(f"{charts.short(second, 20)} = {shown(line['at'])}", *style)
         traces.append(charts.dots(group, range(len(line["y"])), line["y"], mode="lines+markers"))
-    across = charts.axis(first, **charts.named_axis([shown(x) for x in pair["x"]]))
-    return charts.in_plane(traces, across, charts.axis(title(pair["response"])), height=270)
+    across = charts.axis(
+        first, **charts.named_axis([shown(x) for x in pair["x"]], range=[-0.2, 1.2])
+    )
+    return charts.in_plane(traces, across, up)
 
 
 def _surfaces(found: Findings, response: str) -> list[Section]:
@@ -114,7 +131,9 @@ def _surfaces(found: Findings, response: str) -> list[Section]:
             if surface["cv_rmse"] is not None:
                 caption += f" It misses an unseen point by about {number(surface['cv_rmse'], 2)}."
             chart = _contour(found, response, grid)
-            sections.append(Section(f"The surface of {plain_name(response)}", caption, [chart]))
+            sections.append(
+                Section(f"Response surface of {plain_name(response)}", caption, [chart])
+            )
     return sections
 
 
@@ -152,7 +171,7 @@ def _scatter(found: Findings, response: str) -> list[Section]:
     ]
     caption = "One dot for each point simulated, against the factors that matter most."
     name = f"{title(response)} at every point"
-    return [Section(name, caption, panels, in_pairs=True)] if points else []
+    return [Section(name, caption, panels, panels=True)] if points else []
 
 
 def _against(found: Findings, response: str, factor: Json, points: list[Json]) -> Chart:

@@ -55,3 +55,11 @@ def means(point: Mapping[str, Json]) -> dict[str, float]:
 def tile(name: str, estimate: Estimate, detail: str, *, signed: bool = False) -> Tile:
     value, sign, margin = plus_minus(estimate, signed=signed).partition("±")
     return Tile(name, value.strip(), sign + margin, detail)
+
+
+def change_tile(name: str, change: Estimate, level: Estimate, detail: str) -> Tile:
+    """In percent of `level`, unless that is 0."""
+    if not level.mean:
+        return tile(name, change, detail, signed=True)
+    _, value, margin, _ = tile(name, change.scaled(100 / abs(level.mean)), detail, signed=True)
+    return Tile(name, f"{value}%", margin and f"{margin}%", detail)

@@ -11,7 +11,7 @@ from engine.model.schema import Model
 from studies.report.charts import short
 from studies.report.layers import arrange
 from studies.report.page import Part
-from studies.report.ribbon import WIDTH, Ribbon, Spot
+from studies.report.ribbon import Ribbon, Spot
 from studies.states import state_shares
 from studies.wording import count, number
 
@@ -31,7 +31,7 @@ class Shape(NamedTuple):
     shares: Sequence[float] = ()  # of a station's states, adding up to 1
     places: int = 0
     fill: float = 0  # the share of a buffer's places that are taken
-    bottleneck: bool = False
+    tag: str = ""
 
 
 class Link(NamedTuple):
@@ -44,8 +44,10 @@ class Link(NamedTuple):
 class Drawing(Part):
     shapes: list[Shape]
     links: list[Link]
+    width: int
     height: int
-    width = WIDTH
+    heading: str = ""
+    solid: str = "parts waiting"  # what a buffer's fill stands for; without it, no legend
     template = "drawing.html"
 
     def names(self, kind: str) -> list[str]:
@@ -58,15 +60,16 @@ def draw(model: Model, means: Mapping[str, float], bottlenecks: Sequence[str]) -
     kinds = {name: _kind(model.by_name.get(name)) for name in graph}
     grid = arrange(graph)
     ribbon = Ribbon(grid, {name: WIDTHS[kind] for name, kind in kinds.items()})
+    tags = {name: "close behind" if i else "bottleneck" for i, name in enumerate(bottlenecks)}
     shapes = []
     for name, kind in kinds.items():
         block = model.by_name.get(name)
         label = name if block else "next step"
         tooltip = f"{name} ({block.type})" if block else "The next station of the part's sequence"
         shape = Shape(name, kind, ribbon.spot(name), WIDTHS[kind], _lines(label, kind), tooltip)
-        shapes.append(_with_figures(shape, block, means)._replace(bottleneck=name in bottlenecks))
+        shapes.append(_with_figures(shape, block, means)._replace(tag=tags.get(name, "")))
     links = [Link(ribbon.path(wire), ribbon.tip(wire.target), wire.back) for wire in grid.wires]
-    return Drawing(shapes, links, ribbon.height)
+    return Drawing(shapes, links, ribbon.width, ribbon.height)
 
 
 def _graph(model: Model, centre: str | None) -> dict[str, list[str]]:

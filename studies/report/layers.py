@@ -38,7 +38,7 @@ def arrange(graph: Graph) -> Grid:
     order = _flow_order(graph)
     position = {name: index for index, name in enumerate(order)}
     forward = {name: [t for t in graph[name] if position[t] > position[name]] for name in order}
-    nodes = _cells(forward, _columns(forward))
+    nodes = _cells(forward, _columns(forward), list(graph))
     return Grid(nodes, _wires(graph, nodes))
 
 
@@ -68,14 +68,14 @@ def _columns(forward: Graph) -> dict[str, int]:
     return columns
 
 
-def _cells(forward: Graph, columns: Mapping[str, int]) -> dict[str, Cell]:
+def _cells(forward: Graph, columns: Mapping[str, int], listed: list[str]) -> dict[str, Cell]:
     """Lays the longest chain that is left along the first lane with room for it, and repeats."""
     length: dict[str, int] = {}
     for name in reversed(list(forward)):
         length[name] = 1 + max((length[target] for target in forward[name]), default=0)
     cells: dict[str, Cell] = {}
     taken: set[Cell] = set()
-    for start in sorted(forward, key=lambda name: (-length[name], columns[name])):
+    for start in sorted(listed, key=lambda name: (-length[name], columns[name])):
         if start in cells:
             continue
         names = [start]

@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -56,7 +57,7 @@ class Section:
     caption: str
     parts: Sequence[Part] = ()
     half: bool = False  # shares its row with a neighbour
-    in_pairs: bool = False  # its parts stand two to a row
+    panels: bool = False  # its parts stand side by side
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Body:
     sections: Sequence[Section] = ()
 
 
-def render(**context: Any) -> str:
+def render(answer: str, **context: Any) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -80,7 +81,9 @@ def render(**context: Any) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
     page = environment.get_template("page.html")
-    return page.render(states=STATES, max_rows=MAX_ROWS, plotly=plotly, **context)
+    pieces = re.split(r"([\d,.+-]{1,30} ± [\d,.]{1,30})", answer)  # no line may break an estimate
+    constants = {"states": STATES, "max_rows": MAX_ROWS, "plotly": plotly}
+    return page.render(answer=answer, pieces=pieces, **constants, **context)
 
 
 def _for_plotly(value: Any) -> Any:

@@ -9,6 +9,7 @@ from pathlib import Path
 from engine.kernel.trace import TraceRow
 from engine.problems import Problem
 from engine.simulator import Simulator
+from studies.report.findings import Findings
 from studies.report.flow import Drawing
 from studies.report.page import Json, Part
 from studies.results import Result
@@ -19,7 +20,7 @@ from studies.wording import number
 
 REPLAY_ROWS = 30_000
 TRACE_ROWS = 1_000_000
-SECONDS = 60  # that a replay takes at normal speed
+SECONDS = 90  # that a replay takes at normal speed
 COLUMNS = ("Time", "Block", "Waiting", *(state.name.capitalize() for state in STATES))
 
 
@@ -65,14 +66,15 @@ class Replay(Part):
         }
 
 
-def replay(
-    simulator: Simulator, seed: int, drawing: Drawing, unit: str, wanted: float
-) -> Replay | None:
-    """Up to the time `wanted`, if `REPLAY_ROWS` reach that far. None if nothing ever changes."""
-    rows = simulator.trace(seed, 0, wanted, REPLAY_ROWS)
-    if not rows[-1:] or not rows[-1].time:
-        return None
-    return Replay(drawing, rows, rows[-1].time, unit)
+def replay(found: Findings, drawing: Drawing, wanted: float) -> Replay:
+    """Up to the time `wanted`, unless the run or `REPLAY_ROWS` end before it."""
+    source = found.provenance
+    end = min(wanted, source.run_length or math.inf)
+    rows = Simulator(found.model, source.run_length, 0.0).trace(source.seed, 0, end, REPLAY_ROWS)
+    if last := rows and rows[-1].time:
+        # A little more shows the final state, such as that of a deadlock.
+        end = last if len(rows) >= REPLAY_ROWS else min(end, 1.1 * last)
+    return Replay(drawing, rows, end, found.model.time_unit)
 
 
 def write_trace(result: Result, path: Path) -> None:

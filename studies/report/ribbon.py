@@ -8,6 +8,7 @@ from typing import NamedTuple
 from studies.report.layers import Cell, Grid, Wire
 
 WIDTH = 960
+WIDEST = 1200  # a drawing up to this wide is shrunk to the page, rather than folded
 MARGIN = 34  # room for the turns
 GAP, WIDEST_GAP = 22, 56
 NODE_LANE, WIRE_LANE = 84, 12
@@ -35,6 +36,8 @@ class Ribbon:
             self._widths[cell.column] = max(self._widths[cell.column], widths[name])
             self._lanes[cell.column][cell.lane] = NODE_LANE
         self._spots: dict[Cell, Spot] = {}
+        unfolded = sum(self._widths.values()) + GAP * len(self._widths) + 2 * MARGIN
+        self.width = max(unfolded, WIDTH) if unfolded <= WIDEST else WIDTH
         self.height = 0
         bands = self._bands()
         for index, band in enumerate(bands):
@@ -59,24 +62,24 @@ class Ribbon:
 
     def _bands(self) -> list[list[int]]:
         bands: list[list[int]] = [[]]
-        room = WIDTH - 2 * MARGIN
+        room = self.width - 2 * MARGIN
         for column in sorted(self._widths):
             if self._widths[column] > room:
                 bands.append([])
-                room = WIDTH - 2 * MARGIN
+                room = self.width - 2 * MARGIN
             bands[-1].append(column)
             room -= self._widths[column] + GAP
         return bands
 
     def _lay(self, band: list[int], heading: int, alone: bool, last: bool) -> None:
-        spare = WIDTH - 2 * MARGIN - sum(self._widths[column] for column in band)
+        spare = self.width - 2 * MARGIN - sum(self._widths[column] for column in band)
         gaps = max(len(band) - 1, 1)
         gap = min(spare / gaps, WIDEST_GAP if alone else 1.4 * GAP) if last else spare / gaps
         along = MARGIN + ((spare - gap * gaps) / 2 if alone else 0)
         middles = self._stack(band, heading)
         for column in band:
             centre = along + self._widths[column] / 2
-            x = centre if heading > 0 else WIDTH - centre
+            x = centre if heading > 0 else self.width - centre
             for lane in self._lanes[column]:
                 self._spots[Cell(column, lane)] = Spot(round(x), middles[lane], heading)
             along += self._widths[column] + gap

@@ -6,7 +6,7 @@ from studies.report.findings import HEADLINE_KEYS, Findings, kpi, means, tile
 from studies.report.flow import MAX_BLOCKS, Drawing, draw
 from studies.report.page import Body, Section, Table, Tile
 from studies.states import STATES, state_shares
-from studies.wording import number, plus_minus, title
+from studies.wording import plus_minus, title
 
 
 def body(found: Findings) -> Body:
@@ -71,10 +71,11 @@ def _buffers(found: Findings, drawing: Drawing) -> list[Section]:
         return []
     places, rows = figures("Capacity"), range(len(spaces))
     content = [kpi(found.data, f"buffer/{space}/Avg Content") for space in spaces]
-    cells = [
-        (f"{plus_minus(parts)} of {number(size)}", f"{full:.1f}%")
-        for parts, size, full in zip(content, places, figures("Time Full %"), strict=True)
-    ]
+    columns = {
+        "Average content": [plus_minus(parts) for parts in content],
+        "Places": [f"{size:,.0f}" for size in places],
+        "Time full": [f"{share:.1f}%" for share in figures("Time Full %")],
+    }
     traces = [
         charts.bars(Group("places", charts.WASH), places, rows, orientation="h", hoverinfo="skip"),
         charts.bars(
@@ -86,10 +87,10 @@ def _buffers(found: Findings, drawing: Drawing) -> list[Section]:
             hovertext=spaces,
         ),
     ]
-    beside = charts.columns(("Average content", "Time full"), cells)
-    chart = charts.in_rows(
-        spaces, traces, charts.axis("Parts"), barmode="overlay", bargap=0.3, **beside
-    )
+    # A buffer that is as good as unlimited must not flatten the others.
+    widest = min(max(places), max(10, 4 * max(parts.mean for parts in content)))
+    across = charts.axis("Parts", range=[0, 1.01 * widest])
+    chart = charts.in_rows(spaces, traces, across, columns, barmode="overlay", bargap=0.3)
     caption = (
         "A buffer that is mostly full stands before something slow, and one that is mostly empty "
         "behind it. Places help most where a buffer is often both full and empty."

@@ -1,9 +1,10 @@
 """The page of a comparison: each scenario's interval, and its difference from the baseline."""
 
+from engine import kpis
 from engine.problems import InputError
 from studies.report import charts
 from studies.report.charts import CLEAR, UNCLEAR, Group, Interval
-from studies.report.findings import HEADLINE_KEYS, Findings, kpi, read, tile
+from studies.report.findings import HEADLINE_KEYS, Findings, change_tile, kpi, read, tile
 from studies.report.page import Body, Json, Section, Table, Tile
 from studies.summary import shown_keys
 from studies.wording import count, listing, plain_name, plus_minus, shown, title
@@ -11,6 +12,8 @@ from studies.wording import count, listing, plain_name, plus_minus, shown, title
 MAX_DRAWN = 40
 MAX_KEYS = 8
 MAYBE_BEST = Group("may be the best", symbol="diamond")
+BETTER = Group("clearly better")
+WORSE = Group("clearly worse", charts.ADVERSE, "square")
 BEATEN = Group("beaten by another", charts.PLAIN)
 
 
@@ -30,7 +33,7 @@ def _keys(found: Findings) -> list[str]:
     source = found.provenance
     known = {key: None for point in found.data["points"] for key in point["kpis"]}
     asked = [key for pattern in source.settings["kpi"] for key in _matching(pattern, list(known))]
-    keys = dict.fromkeys([*source.options["response"], *HEADLINE_KEYS, *asked])
+    keys = dict.fromkeys([*source.options["responses"], *HEADLINE_KEYS, *asked])
     return [key for key in keys if key in known][:MAX_KEYS]
 
 
@@ -55,9 +58,8 @@ def _tiles(found: Findings, points: list[Json]) -> list[Tile]:
     ]
     baseline = found.data["points"][0]
     if response in leader["differences"] and baseline["rank"]:
-        gap = read(leader["differences"][response])
-        detail = f"from {plus_minus(kpi(baseline, response))}"
-        tiles.append(tile("Against the baseline", gap, detail, signed=True))
+        gap, level = read(leader["differences"][response]), kpi(baseline, response)
+        tiles.append(change_tile("Against the baseline", gap, level, f"from {plus_minus(level)}"))
     return tiles
 
 
@@ -79,15 +81,15 @@ def _ranking(found: Findings, points: list[Json]) -> list[Section]:
     if hidden := len(found.data["points"]) - len(rows):
         caption += f" The table below has {hidden:,} more."
     chart = charts.intervals(rows, charts.axis(found.measure(response)), ["Estimate"])
-    chart.layout["showlegend"] = True
     return [Section(f"Scenarios by {plain_name(response)}", caption, [chart])]
 
 
 def _differences(found: Findings, points: list[Json], key: str) -> list[Section]:
     if key in found.data["points"][0]["flagged"]:
         return []
+    goal = found.data["goal"] if key == found.data["response"] else kpis.direction(key)
     rows = [
-        Interval(p["name"], read(gap), CLEAR if gap["significant"] else UNCLEAR, [_gap(p, key)])
+        Interval(p["name"], read(gap), _verdict(gap, goal), [plus_minus(read(gap), signed=True)])
         for p in points
         if (gap := p["differences"].get(key)) and key not in p["flagged"]
     ]
@@ -101,12 +103,15 @@ def _differences(found: Findings, points: list[Json], key: str) -> list[Section]
             "how many scenarios were compared."
         )
     chart = charts.intervals(rows, charts.axis(found.change(key)), ["Difference"], reference=0)
-    chart.layout["showlegend"] = True
     return [Section(f"{title(key)} against the baseline", caption, [chart])]
 
 
-def _gap(point: Json, key: str) -> str:
-    return plus_minus(read(point["differences"][key]), signed=True)
+def _verdict(gap: Json, goal: str | None) -> Group:
+    if not gap["significant"]:
+        return UNCLEAR
+    if goal is None:
+        return CLEAR
+    return BETTER if (gap["mean"] > 0) == (goal == "max") else WORSE
 
 
 def _table(points: list[Json], keys: list[str]) -> Section:

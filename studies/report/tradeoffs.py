@@ -19,13 +19,14 @@ def frontier(found: Findings, labels: Mapping[str, str]) -> list[Section]:
     if not rows:
         return []
     keys = [found.data["response"], kpis.LEAD_TIME]
-    keys = [key for key in dict.fromkeys(keys) if any(key in row["kpis"] for row in rows)]
+    keys = [key for key in dict.fromkeys(keys) if sum(key in row["kpis"] for row in rows) > 1]
+    keys = keys or [found.data["response"]]
     panels = [_by_total(found, rows, key, labels) for key in keys]
     caption = "The best allocation found for each total, with 95% intervals."
     if target := found.data["target"]:
         panels[0].layout["shapes"] = [charts.level(target["value"], "target")]
     return [
-        Section("What places buy", caption, panels, in_pairs=True),
+        Section("What places buy", caption, panels, panels=True),
         Section("", "", [_frontier_table(rows, keys, labels, bool(target))]),
     ]
 
@@ -40,7 +41,7 @@ def pareto(found: Findings, labels: Mapping[str, str]) -> list[Section]:
     panels = [_front(found, points, up, across, labels) for up, across in pairs]
     caption = "No point found beats one of these on every objective. The bars are 95% intervals."
     return [
-        Section("The Pareto front", caption, panels, in_pairs=True),
+        Section("The Pareto front", caption, panels, panels=True),
         Section("", "", point_tables(points, labels, keys)),
     ]
 

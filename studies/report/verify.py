@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from itertools import groupby
 
+import numpy as np
+
 from studies.report import charts
 from studies.report.charts import Group, Interval
 from studies.report.findings import Findings, read
@@ -11,8 +13,8 @@ from studies.report.page import Body, Json, Section, Tile
 from studies.wording import number, plus_minus
 
 SIGNS = {"exact": "", "bound": "≤ ", "approximation": "≈ "}
-AGREES, DISAGREES = Group("agrees"), Group("disagrees", charts.INK, "x")
-LABELS = 250  # pixels
+REACH = 1.5  # tolerances that a chart spans to each side
+LABELS = 260  # pixels
 
 
 def body(found: Findings) -> Body:
@@ -24,10 +26,10 @@ def body(found: Findings) -> Body:
 
 
 def _tiles(checks: list[Json]) -> list[Tile]:
-    exact = [check for check in checks if check["kind"] == "exact"]
-    gaps = sorted(abs(gap) for c in exact if math.isfinite(gap := _gap(c).estimate.mean))
+    exact = [c for c in checks if c["kind"] == "exact" and c["theory"] and c["estimate"]["n"]]
+    gaps = sorted(100 * abs(c["estimate"]["mean"] / c["theory"] - 1) for c in exact)
     passed = sum(check["passed"] for check in checks)
-    tiles = [Tile("Checks passed", str(passed), f"of {len(checks)}", "each within its tolerance")]
+    tiles = [Tile("Checks passed", str(passed), f"of {len(checks)}", "within their tolerances")]
     if gaps:
         for label, gap in (("Median gap", gaps[len(gaps) // 2]), ("Largest gap", gaps[-1])):
             tiles.append(Tile(label, f"{number(gap, 2)}%", "", "from exact theory"))
@@ -35,20 +37,29 @@ def _tiles(checks: list[Json]) -> list[Tile]:
 
 
 def _experiment(name: str, checks: list[Json]) -> Section:
-    rows = [_gap(check) for check in checks]
-    ends = [abs(end) for row in rows for end in (row.estimate.lb, row.estimate.ub)]
-    reach = 1.1 * max(filter(math.isfinite, ends), default=0) or 1
-    across = charts.axis("Gap from theory", ticksuffix="%", range=[-reach, reach])
-    chart = charts.intervals(rows, across, ("Theory", "Simulated", "Verdict"), reference=0)
-    chart.layout["margin"]["l"] = LABELS  # so that the experiments line up
+    across = {
+        "range": [-1.1 * REACH, 1.1 * REACH],
+        "tickvals": [-1, 0, 1],
+        "ticktext": ["− tolerance", "theory", "+ tolerance"],
+        "showgrid": False,
+    }
+    chart = charts.intervals(list(map(_row, checks)), across, ("Theory", "Simulated", "Verdict"), 0)
+    chart.layout["shapes"].append(charts.band(-1, 1))
+    margin = {"l": LABELS, "t": 22}  # the same on the left, so that the experiments line up
+    chart.layout.update(margin=margin, height=26 * len(checks) + 52, showlegend=False)
     return Section(name, "", [chart])
 
 
-def _gap(check: Json) -> Interval:
-    """The simulation's distance from theory, in percent."""
+def _row(check: Json) -> Interval:
+    """Measured in tolerances, which puts all figures on one scale. The far-off stop at the edge."""
     simulated, theory = read(check["estimate"]), check["theory"]
-    ends = {end: getattr(simulated, end) - theory for end in ("mean", "lb", "ub")}
-    share = replace(simulated, **ends).scaled(100 / theory if theory else math.nan)
-    verdict = "✓ agrees" if check["passed"] else "✗ disagrees"
+    scale = check["tolerance"] or math.ulp(theory)
+    ends = (simulated.mean, simulated.lb, simulated.ub)
+    mean, lb, ub = np.clip([(end - theory) / scale for end in ends], -REACH, REACH).tolist()
+    symbol = {-REACH: "triangle-left", REACH: "triangle-right"}.get(mean, "circle")
+    colour, verdict = (
+        (charts.ACCENT, "✓ agrees") if check["passed"] else (charts.ADVERSE, "✗ disagrees")
+    )
     figures = (SIGNS[check["kind"]] + number(theory), plus_minus(simulated), verdict)
-    return Interval(check["name"], share, AGREES if check["passed"] else DISAGREES, figures)
+    gap = replace(simulated, mean=mean, lb=lb, ub=ub)
+    return Interval(check["name"], gap, Group("", colour, symbol), figures)

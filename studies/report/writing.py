@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from engine.kpis import THROUGHPUT
 from engine.problems import InputError, Problem
 from studies.report import doe, optimize, run, scenarios, verify
-from studies.report.findings import Findings, read
+from studies.report.findings import Findings, kpi, read
 from studies.report.page import Body, Section, Table, render
 from studies.results import Result
 from studies.results.files import atomic
@@ -79,13 +80,18 @@ def _subject(found: Findings) -> str:
 def _requirements(found: Findings) -> list[Section]:
     verdicts = sorted(found.data.get("requirements", ()), key=lambda v: v["outcome"] == "passed")
     rows = [
-        (v["outcome"], v["requirement"], v["point"], plus_minus(read(v["estimate"])))
+        (
+            ("✓ " if v["outcome"] == "passed" else "✗ ") + v["outcome"],
+            v["requirement"],
+            v["point"],
+            plus_minus(read(v["estimate"])),
+        )
         for v in verdicts
     ]
-    unmet = frozenset(index for index, row in enumerate(rows) if row[0] != "passed")
+    met = sum(verdict["outcome"] == "passed" for verdict in verdicts)
     folded = f"All {len(rows):,} verdicts" if len(rows) > 20 else ""
-    table = Table(("Verdict", "Requirement", "For", "Estimate"), rows, folded, 3, unmet)
-    caption = f"{len(rows) - len(unmet):,} of {len(rows):,} passed. One passes only if its whole interval meets it."
+    table = Table(("Verdict", "Requirement", "For", "Estimate"), rows, folded, text_columns=3)
+    caption = f"{met:,} of {len(rows):,} passed. One passes only if its whole interval meets it."
     return [Section("Requirements", caption, [table])] if rows else []
 
 
@@ -104,7 +110,9 @@ def _facts(found: Findings, has_model: bool) -> dict[str, str]:
     facts = {"Seed": str(source.seed)}
     if has_model:
         unit = found.model.time_unit
-        length = source.run_length
+        length, first = source.run_length, found.data.get("points", [found.data])[0]
+        if "kpis" in first and (replications := kpi(first, THROUGHPUT).n):
+            facts["Replications"] = f"{replications:,}"
         facts["Run length"] = f"{number(length, 9)} {unit}" if length else "until empty"
         facts["Warm-up"] = f"{number(source.warmup, 9)} {unit}"
     return facts | source.versions

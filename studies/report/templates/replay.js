@@ -55,7 +55,7 @@ for (const root of document.querySelectorAll(".replay")) {
   const showBuffer = (shape, waiting) => {
     const width = shape.querySelector(".body").width.baseVal.value - 4;
     const places = Number(shape.dataset.places);
-    shape.querySelector(".content").setAttribute("width", places && (width * waiting) / places);
+    shape.querySelector(".content").setAttribute("width", (width * waiting) / places);
     return `${waiting} of ${places}`;
   };
 
@@ -72,6 +72,7 @@ for (const root of document.querySelectorAll(".replay")) {
       const [, waiting, ...units] = row;
       let note = waiting ? `${waiting} waiting` : "";
       if (track.station) note = showStation(shape, waiting, units);
+      else if (shape.matches(".empty")) note = "0 places";
       else if (shape.matches(".buffer")) note = showBuffer(shape, waiting);
       shape.querySelector(".note").textContent = note;
     }
