@@ -2,7 +2,8 @@
 
 import json
 import os
-import time
+from time import process_time
+from timeit import repeat
 
 import pytest
 
@@ -35,10 +36,8 @@ def start(tmp_path):
 def model(tmp_path_factory):
     """A line of which 240 replications take `STUDY_SECONDS`, whatever the machine and kernel."""
     simulator = Simulator(load(line()).model(), 20_000, 0)
-    simulator.run(0, 0)  # the first is slower
-    began = time.process_time()
-    simulator.run(0, 0)
-    run_length = round(20_000 * STUDY_SECONDS / 240 / (time.process_time() - began))
+    seconds = min(repeat(lambda: simulator.run(0, 0), timer=process_time, number=1, repeat=5))
+    run_length = round(20_000 * STUDY_SECONDS / 240 / seconds)
     path = tmp_path_factory.mktemp("model") / "line.json"
     path.write_text(json.dumps(line(run_length)))
     return path

@@ -116,7 +116,9 @@ def test_a_second_writer_is_refused_and_spoils_nothing(start, study, unbroken, t
 
 
 def test_a_killed_search_ends_as_an_unbroken_one(start, model, tmp_path):
-    search = ["optimize", model, "--total", 8, "--response", "lead_time", "--budget", 200]
+    # Unlike the default method, this one goes on until its budget ends.
+    factors = ["--factor", "blocks.buffer_*.capacity=int:0:40", "--method", "optuna"]
+    search = ["optimize", model, *factors, "--response", "lead_time", "--budget", 300]
     killed = start(*search, "--workers", 2, "--out", "resumed.csv")
     killed.workers(1)
     killed.kill()
