@@ -19,15 +19,11 @@ from studies.doe.analysis import Analysis
 from studies.doe.designs import KNOWN
 from studies.doe.effects import Effect
 from studies.doe.result import estimates_of
+from studies.doe.wording import meanings
 from studies.wording import count, listing, plain_name, plus_minus, shown
 
 MAX_EFFECTS = 15
 MAX_POINTS = 8
-_MEANINGS = {
-    "interaction": "a × b: add this to the effect of a when b is high; subtract it when b is low.",
-    "curvature": "curvature: the middle of the range, less the average of its ends.",
-    "blend": "balance: what is lost by moving a step between the two, either way on average.",
-}
 
 
 @shared_flags(*COMMON, "no_crn", "precision")
@@ -173,11 +169,7 @@ def _legend(result: DoeResult) -> Iterator[str]:
     effects = [effect for analysis in result.analyses for effect in _visible(analysis)]
     if any(effect.separable and not effect.significant for effect in effects):
         yield "█ clear   ░ could be chance, given how many effects were measured"
-    if result.design.space.totals:
-        yield "+N: the effect of giving N more to this one, taken evenly from the others."
-    yield from (
-        meaning for kind, meaning in _MEANINGS.items() if any(e.kind == kind for e in effects)
-    )
+    yield from meanings({e.kind for e in effects}, bool(result.design.space.totals))
     if any(effect.aliases for effect in effects):
         yield "*: the figure includes interactions that this design cannot tell from it."
     if result.analyses[0].ties:

@@ -1,7 +1,7 @@
 """An experiment's conclusions, in sentences for someone who knows the plant."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from engine import kpis
 from studies.doe.analysis import Analysis
@@ -12,6 +12,11 @@ from studies.samples import Sample
 from studies.statistics import estimate
 from studies.wording import count, listing, number, plain_name, plus_minus, shown
 
+_MEANINGS = {
+    "interaction": "a × b: add this to the effect of a when b is high; subtract it when b is low.",
+    "curvature": "curvature: the middle of the range, less the average of its ends.",
+    "blend": "balance: what is lost by moving a step between the two, either way on average.",
+}
 _RESOLUTIONS = {
     3: "a factor's effect may really be an interaction of two others. Confirm with "
     "--design fractional:4.",
@@ -22,6 +27,13 @@ _RESOLUTIONS = {
 
 def roman(resolution: int) -> str:
     return ROMAN[resolution - 1] if resolution <= len(ROMAN) else str(resolution)
+
+
+def meanings(kinds: Container[str], has_total: bool) -> Iterator[str]:
+    """How to read effects of these kinds."""
+    if has_total:
+        yield "+N: the effect of giving N more to this one, taken evenly from the others."
+    yield from (meaning for kind, meaning in _MEANINGS.items() if kind in kinds)
 
 
 def answer(design: Design, samples: Sequence[Sample], found: Analysis) -> str:

@@ -174,10 +174,11 @@ def state_bars(labels: Sequence[str], shares: Mapping[State, Sequence[float]]) -
         hover = [f"{a}\n{state.name} {x:.1f}%" for a, x in zip(labels, values, strict=True)]
         traces.append(
             bars(
-                Group(state.name, state.colour),
+                Group(state.name),
                 values,
                 range(len(labels)),
                 orientation="h",
+                marker={"color": state.colour, "line": {"color": "white", "width": 1}},
                 text=[f"{x:.0f}%" if x >= 4 else "" for x in values],
                 textposition="inside",
                 insidetextanchor="middle",

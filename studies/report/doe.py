@@ -3,6 +3,7 @@
 import math
 
 from engine import kpis
+from studies.doe.wording import meanings
 from studies.report import charts
 from studies.report.charts import CLEAR, UNCLEAR, Group, Interval
 from studies.report.findings import HEADLINE_KEYS, Findings, kpi, read, tile
@@ -23,9 +24,12 @@ def body(found: Findings) -> Body:
         sections += _surfaces(found, response)
         sections += _scatter(found, response)
     # Among allocations of a total, the question is which one is best.
-    allocations = any(factor["in_total"] for factor in found.data["factors"])
-    sections.insert(0 if allocations else len(sections), _points(found))
+    sections.insert(0 if _has_total(found) else len(sections), _points(found))
     return Body(_tiles(found), sections)
+
+
+def _has_total(found: Findings) -> bool:
+    return any(factor["in_total"] for factor in found.data["factors"])
 
 
 def _of(found: Findings, name: str, response: str) -> list[Json]:
@@ -66,7 +70,9 @@ def _effects(found: Findings, response: str) -> list[Section]:
         caption += " An effect with * is mixed up with others, which the table names."
     tables = [_effect_table(effects)] if hidden or aliased else []
     chart = charts.intervals(rows, charts.axis(found.change(response)), ("Change", "Effect"), 0)
-    return [Section(f"What moves {plain_name(response)}", caption, [chart, *tables])]
+    notes = list(meanings({effect["kind"] for effect in drawn}, _has_total(found)))
+    name = f"What moves {plain_name(response)}"
+    return [Section(name, caption, [chart, *tables], footnotes=notes)]
 
 
 def _row(effect: Json) -> Interval:
@@ -199,6 +205,7 @@ def _points(found: Findings) -> Section:
 
     ranked = sorted(points, key=rank)
     labels = {factor["paths"][0]: factor["label"] for factor in found.data["factors"]}
-    keys = list(dict.fromkeys([*responses, *HEADLINE_KEYS]))
+    grows = any(problem["code"] == "W_NO_STEADY_STATE" for problem in found.data["problems"])
+    keys = list(dict.fromkeys([*responses, *([kpis.THROUGHPUT] if grows else HEADLINE_KEYS)]))
     caption = f"The best {plain_name(responses[0])} first." if direction else ""
     return Section("Points", caption, point_tables(ranked, labels, keys))

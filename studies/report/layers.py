@@ -47,7 +47,7 @@ def _flow_order(graph: Graph) -> list[str]:
     reached = set(chain.from_iterable(graph.values()))
     # The search takes the last of each list first.
     roots = sorted(graph, key=reached.__contains__)[::-1]
-    return finishing_order({name: graph[name][::-1] for name in roots})[::-1]
+    return finishing_order({name: list(reversed(graph[name])) for name in roots})[::-1]
 
 
 def _columns(forward: Graph) -> dict[str, int]:

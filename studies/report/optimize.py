@@ -8,7 +8,7 @@ from engine import kpis
 from studies.report import charts, tradeoffs
 from studies.report.charts import Group
 from studies.report.findings import HEADLINE_KEYS, Findings, change_tile, kpi, means, read, tile
-from studies.report.flow import draw
+from studies.report.flow import Drawing, draw
 from studies.report.page import Body, Chart, Json, Section, Table, Tile
 from studies.report.points import MAX_COLUMNS, point_tables
 from studies.states import STATES, State, stations
@@ -65,7 +65,7 @@ def _lines(found: Findings, compared: dict[str, Json]) -> list[Section]:
     has_buffers = any(factor["is_buffer"] for factor in found.data["factors"])
     if not has_buffers or len(found.model.blocks) > SHORT_LINE:
         return []
-    drawings = []
+    drawings: list[Drawing] = []
     for side, point in compared.items():
         states = {key: mean for key, mean in means(point).items() if key.startswith("station/")}
         drawing = draw(found.provenance.document.model(point["values"]), states, [])

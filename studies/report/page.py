@@ -58,6 +58,7 @@ class Section:
     parts: Sequence[Part] = ()
     half: bool = False  # shares its row with a neighbour
     panels: bool = False  # its parts stand side by side
+    footnotes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

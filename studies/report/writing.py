@@ -2,13 +2,12 @@
 
 import json
 import shlex
-from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from engine.kpis import THROUGHPUT
 from engine.problems import InputError, Problem
-from studies.report import doe, optimize, run, scenarios, verify
 from studies.report.findings import Findings, kpi, read
 from studies.report.page import Body, Section, Table, render
 from studies.results import Result
@@ -20,12 +19,13 @@ from studies.results.saved import read_saved
 from studies.summary import BASELINE
 from studies.wording import number, plus_minus
 
-PAGES: dict[str, tuple[str, Callable[[Findings], Body]]] = {
-    "run": ("Simulation", run.body),
-    "scenarios": ("Scenario comparison", scenarios.body),
-    "doe": ("Designed experiment", doe.body),
-    "optimize": ("Optimisation", optimize.body),
-    "verify": ("Verification", verify.body),
+# Each study's page is the function `body` of the module of its name.
+TITLES = {
+    "run": "Simulation",
+    "scenarios": "Scenario comparison",
+    "doe": "Designed experiment",
+    "optimize": "Optimisation",
+    "verify": "Verification",
 }
 
 
@@ -54,8 +54,8 @@ def _saved_page(path: str | Path) -> str:
 
 def _page(found: Findings) -> str:
     data, study = found.data, found.provenance.study
-    title, make_body = PAGES[study]
-    body = make_body(found)
+    title = TITLES[study]
+    body: Body = import_module(f"studies.report.{study}").body(found)
     has_model = study != "verify"
     return render(
         title=title,

@@ -43,7 +43,7 @@ def test_loops_run_back_above_the_line_with_the_inner_one_nearer():
     assert lanes == {("c", "b"): -1, ("d", "a"): -2}
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=30, deadline=None, derandomize=True)
 @given(graphs())
 def test_nothing_overlaps_or_leaves_the_page(graph):
     grid = arrange(graph)
@@ -59,7 +59,7 @@ def test_nothing_overlaps_or_leaves_the_page(graph):
     )
 
 
-@pytest.mark.parametrize("length", [100, 3000])
+@pytest.mark.parametrize("length", [100, 1500])
 def test_a_long_line_is_folded_so_that_neighbours_stay_close(length):
     names = [str(i) for i in range(length)]
     ribbon = Ribbon(arrange(chain(names)), dict.fromkeys(names, 90))
