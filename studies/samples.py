@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
-from engine.formats.document import Document
 from numpy.typing import NDArray
-from studies.window import Window
 
+from engine.formats.document import Document
 from engine.problems import Problem
+from studies.window import Window
 
 Matrix = NDArray[np.float64]
 Status = Literal["ok", "deadlock", "failed", "interrupted"]
