@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from engine import kpis
 from engine.problems import Problem
 from studies.factors import Values
 from studies.optimization.lab import DETAIL, ESTIMATE, Lab
-from studies.optimization.questions import Findings, places_of
+from studies.optimization.questions import Findings
 from studies.optimization.result import (
     KERNEL,
     RECURRENCE,
@@ -27,13 +28,13 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
     # The baseline is a row of the tables only if it was a candidate: it may have another total.
     tried = [v for v, stages in lab.samples.items() if stages.keys() - {DETAIL, ESTIMATE}]
     every = max(1, len(lab.progress) // _MOST_PROGRESS)
-    space = lab.space.count if found.question in ("best", "pareto") else None
+    space = lab.space.count if lab.request.kind in ("best", "pareto") else None
 
     def candidate(values: Values | None) -> Candidate | None:
         return _candidate(lab, values) if values is not None and values in lab.samples else None
 
     return OptimizeResult(
-        question=found.question,
+        question=lab.request.kind,
         method=method,
         engine=RECURRENCE if lab.recurrence else KERNEL,
         goal=lab.goal,
@@ -90,36 +91,35 @@ def _difference(lab: Lab, one: Values | None, other: Values) -> Estimate | None:
 
 def _steps(lab: Lab, found: Findings) -> Iterator[Step]:
     rows = sorted((row for row in found.rows if row.values in lab.samples), key=lambda r: r.total)
+    # Every KPI of every total would only swell the result.
+    patterns = ["system/", *lab.study.settings.kpi]
+    kept = {key for pattern in patterns for key in kpis.matching(pattern, lab.study.keys)}
+    kept |= {term.quantity.name for term in lab.goal.terms}
     for before, row in zip([None, *rows], rows, strict=False):
         gain = before and _difference(lab, row.values, before.values)
         point = _candidate(lab, row.values)
-        # The winner has every KPI elsewhere; here they would only swell the result.
-        main = {
-            key for key in point.kpis if not key.startswith(("station/", "resource/", "buffer/"))
-        }
-        main |= {term.quantity.name for term in lab.goal.terms}
-        point = replace(point, kpis={key: x for key, x in point.kpis.items() if key in main})
+        point = replace(point, kpis={key: x for key, x in point.kpis.items() if key in kept})
         per_place = gain.scaled(1 / (row.total - before.total)) if gain and before else None
         yield Step(**vars(point), total=row.total, gain_per_place=per_place, verdict=row.verdict)
 
 
 def _target(lab: Lab, found: Findings) -> Target | None:
-    if found.target is None:
+    if lab.request.target is None:
         return None
     places = ceiling = None
     if found.winner is not None:
         values = lab.point(found.winner).values
-        places = sum(values[path] for factor in places_of(lab.space) for path in factor.paths)
+        places = sum(values[path] for factor in lab.request.places for path in factor.paths)
     if found.ceiling is not None and found.ceiling in lab.samples:
         ceiling = _candidate(lab, found.ceiling).kpis.get(lab.goal.objectives[0].quantity.name)
-    return Target(found.target, found.verdict, places, ceiling, found.bound)
+    return Target(lab.request.target, found.verdict, places, ceiling, lab.request.bound)
 
 
 def _table(lab: Lab, found: Findings, tried: list[Values]) -> Columns:
     """One row for each point, with the means of further objectives and constraints at the end."""
     response, *others = {term.quantity.name: term.quantity for term in lab.goal.terms}.values()
     selected = {found.winner, *found.front}
-    if found.question == "frontier":
+    if lab.request.kind == "frontier":
         selected |= {row.values for row in found.rows}
     rows = []
     for values in tried:

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from studies.factors import Space, Values
-from studies.optimization.goal import Goal
+from studies.factors import Values
 from studies.optimization.recurrence import KEYS, Recurrence
+from studies.optimization.request import Request, corners
 from studies.optimization.scores import Scores
 from studies.samples import Point, Sample
 from studies.settings import Progress
-from studies.study import Study
 from studies.timescales import timescales
 
 # Each stage has random numbers of its own. Every step of steering is a further stage.
@@ -30,10 +29,9 @@ class Lab:
     A budget counts replications, never seconds, so that a search is the same on any machine.
     """
 
-    def __init__(
-        self, study: Study, space: Space, goal: Goal, budget: int | None, searches: int = 1
-    ) -> None:
-        self.study, self.space, self.goal = study, space, goal
+    def __init__(self, request: Request) -> None:
+        study, space, goal = request.study, request.space, request.goal
+        self.request, self.study, self.space, self.goal = request, study, space, goal
         self.today = {path: study.document.value(path) for f in space.factors for path in f.paths}
         self.baseline = self._as_values()
         self.samples: dict[Values, dict[int, Sample]] = {}  # by point and stage
@@ -47,13 +45,9 @@ class Lab:
         length = window.run_length or timescales(study.model).last_arrival
         self.parts = max(length / timescales(study.model).cycle, 1)  # in one replication
         self.recurrence = self._recurrence() if window.run_length else None
-        parts, least, most = _RECURRENCE_BUDGET if self.recurrence else _KERNEL_BUDGET
         # The recurrence is cheap enough to stay well within the indifference.
         self.fineness = goal.indifference * (0.3 if self.recurrence else 1)
-        self.budget_given = budget is not None
-        self.budget = self.limit = budget or searches * int(
-            np.clip(parts / self.parts, least, most)
-        )
+        self.budget = self.limit = request.options.budget or self._default_budget()
         asked, most = study.settings.replications, max(2, self.budget // 16)
         # The replications of a first look, of the final estimate at least, and of all other KPIs.
         self.first = max(2, min(asked or 4, most))
@@ -174,6 +168,12 @@ class Lab:
             more = self.recurrence.replications if self.recurrence else 0
             self._listener(Progress(heard.done + more, heard.total + more, heard.resumed))
 
+    def _default_budget(self) -> int:
+        parts, least, most = _RECURRENCE_BUDGET if self.recurrence else _KERNEL_BUDGET
+        # Searches that start from their neighbours' answers need far less than a whole budget.
+        budgets = 3 if self.request.kind == "target" else max(1, len(self.request.totals) // 4)
+        return budgets * int(np.clip(parts / self.parts, least, most))
+
     def _as_values(self) -> Values:
         """Today's values; none if they are no point, as when a factor's paths differ."""
         found = [[self.today[path] for path in factor.paths] for factor in self.space.factors]
@@ -184,10 +184,3 @@ class Lab:
         recurrence = Recurrence(self.study, self.parts)
         serial = (recurrence.line(point) for point in corners(self.space))
         return recurrence if self.goal.keys <= set(KEYS) and all(serial) else None
-
-
-def corners(space: Space) -> list[Point]:
-    """A few points that between them have every factor's extremes, and every category."""
-    levels = [factor.levels(2) for factor in space.factors]
-    rows = (tuple(each[i % len(each)] for each in levels) for i in range(max(map(len, levels))))
-    return [Point("the factors' ranges", space.overrides(values)) for values in rows]

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.problems import InputError
-from studies.factors import Factor, Space, Total, Values
+from studies.factors import Space, Values
 from studies.optimization.goal import Constraint
 from studies.optimization.lab import ESTIMATE, SEARCH, SELECT, VERDICT, Lab
 from studies.optimization.lattice import Lattice
@@ -37,26 +37,36 @@ class Row:
 class Findings:
     """Filled in as the work goes on, so that an interrupted search has something to show."""
 
-    question: Literal["best", "pareto", "frontier", "target"]
     winner: Values | None = None
     ties: list[Values] = field(default_factory=list)
     nearest_miss: Values | None = None
     front: list[Values] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
-    target: float | None = None
     verdict: Feasibility | None = None
     ceiling: Values | None = None  # the point with the most places
-    bound: float | None = None
 
 
-def find_best(optimizer: "Optimizer", found: Findings) -> None:
+def answer(optimizer: "Optimizer") -> Findings:
+    lab, found = optimizer.lab, Findings()
+    find = {"best": _best, "pareto": _pareto, "frontier": _frontier, "target": _target}
+    with lab.study.until_interrupted():
+        find[lab.request.kind](optimizer, found)
+    if lab.study.interrupted and found.winner is None:
+        reaching = [row.values for row in found.rows if row.verdict == "feasible"]
+        found.winner = (
+            next(reversed(reaching), None) if lab.request.kind == "target" else lab.leader
+        )
+    return found
+
+
+def _best(optimizer: "Optimizer", found: Findings) -> None:
     lab = optimizer.lab
     with _keeping_some(lab, points=2):
         outcome = _choose(optimizer, lab.space)
     _confirm(lab, outcome, found)
 
 
-def find_front(optimizer: "Optimizer", found: Findings) -> None:
+def _pareto(optimizer: "Optimizer", found: Findings) -> None:
     """Keep the points that no other beats in every objective, three times on fresh numbers."""
     lab = optimizer.lab
     with lab.share(0.5):
@@ -76,8 +86,8 @@ def find_front(optimizer: "Optimizer", found: Findings) -> None:
         found.nearest_miss = scores.points[scores.leader]
 
 
-def find_frontier(optimizer: "Optimizer", totals: Sequence[int], found: Findings) -> None:
-    lab = optimizer.lab
+def _frontier(optimizer: "Optimizer", found: Findings) -> None:
+    lab, totals = optimizer.lab, optimizer.lab.request.totals
     with _keeping_some(lab, points=len(totals) + 1):
         for index, total in enumerate(totals):
             with lab.share(1 / (len(totals) - index)):
@@ -91,17 +101,17 @@ def find_frontier(optimizer: "Optimizer", totals: Sequence[int], found: Findings
         found.nearest_miss = outcome.ranking[0]
 
 
-def find_target(optimizer: "Optimizer", found: Findings) -> None:
+def _target(optimizer: "Optimizer", found: Findings) -> None:
     """Check the ceiling, double the total until the target is met, and bisect."""
-    lab, factors = optimizer.lab, places_of(optimizer.lab.space)
+    lab, factors = optimizer.lab, optimizer.lab.request.places
     unit = math.gcd(*(int(factor.step or 1) * len(factor.paths) for factor in factors))
     least, most = (sum(int(f.at(end)) * len(f.paths) for f in factors) for end in (0, 1))
     with _keeping_some(lab, points=2):
         found.ceiling = _highest(optimizer)
         with lab.share(0.2):
-            found.verdict = _verdict(lab, found.ceiling, found)
+            found.verdict = _verdict(lab, found.ceiling)
         if found.verdict != "feasible":
-            found.nearest_miss, found.winner = found.ceiling, None
+            found.nearest_miss = found.ceiling
             return
         short, enough, best = least - unit, most, Race([found.ceiling], [found.ceiling], True)
         while enough - short > unit:
@@ -110,17 +120,9 @@ def find_target(optimizer: "Optimizer", found: Findings) -> None:
             with lab.share(0.25):
                 outcome = _reaching(optimizer, total, found)
             short, enough, best = (short, total, outcome) if outcome else (total, enough, best)
-    found.rows.sort(key=lambda row: row.total)
     _confirm(lab, replace(best, ranking=best.tied[:1], tied=best.tied[:1]), found)
-
-
-def places_of(space: Space) -> list[Factor]:
-    """The factors whose total `--target` and `--frontier` vary."""
-    return [factor for factor in space.free if factor.kind == "int"]
-
-
-def with_total(space: Space, total: int, where: str = "--frontier") -> Space:
-    return replace(space, totals=(*space.totals, Total(places_of(space), total, where)))
+    if found.winner is None:  # the target is within reach, but not within the constraints
+        found.verdict = "infeasible"
 
 
 def _keeping_some(lab: Lab, points: int) -> AbstractContextManager[None]:
@@ -143,7 +145,7 @@ def _choose(optimizer: "Optimizer", space: Space, start: Values | None = None) -
 
 def _best_for(optimizer: "Optimizer", total: int, found: Findings) -> Race:
     """Starts from the best point of the nearest total that is known."""
-    space, start = with_total(optimizer.lab.space, total), None
+    space, start = optimizer.lab.request.with_total(total), None
     if near := min(found.rows, key=lambda row: abs(row.total - total), default=None):
         members = space.indices(space.totals[-1].factors)
         scaled = [float(near.values[i]) * (total + 1) / (near.total + 1) for i in members]
@@ -155,7 +157,7 @@ def _best_for(optimizer: "Optimizer", total: int, found: Findings) -> Race:
 def _highest(optimizer: "Optimizer") -> Values:
     """The best point with all the places that the bounds allow."""
     lab = optimizer.lab
-    places = places_of(lab.space)
+    places = lab.request.places
     ample = [replace(f, low=float(f.at(1))) if f in places else f for f in lab.space.factors]
     space = replace(lab.space, factors=tuple(ample))
     if space.count == 1:
@@ -171,15 +173,16 @@ def _reaching(optimizer: "Optimizer", total: int, found: Findings) -> Race | Non
             outcome = _best_for(optimizer, total, found)
     except InputError:  # the factors' steps do not add up to this total
         return None
-    verdict = _verdict(optimizer.lab, outcome.ranking[0], found) if outcome.tied else "infeasible"
+    verdict = _verdict(optimizer.lab, outcome.ranking[0]) if outcome.tied else "infeasible"
     found.rows.append(Row(total, outcome.ranking[0], verdict))
     return outcome if verdict == "feasible" else None
 
 
-def _verdict(lab: Lab, values: Values, found: Findings) -> Feasibility:
-    assert found.target is not None
+def _verdict(lab: Lab, values: Values) -> Feasibility:
+    """Whether a point reaches the target."""
+    assert lab.request.target is not None
     objective = lab.goal.objectives[0]
-    target = Constraint("target", objective.quantity, objective.sign, found.target)
+    target = Constraint("target", objective.quantity, objective.sign, lab.request.target)
     # Half the indifference on either side, so that the open range is the indifference.
     goal = replace(lab.goal, constraints=[target], indifference=lab.goal.indifference / 2)
     n = lab.final

@@ -160,7 +160,7 @@ class OptimizeResult(Result):
 
     def _no_winner(self) -> str:
         target = self.target
-        if target and target.ceiling and target.verdict in ("infeasible", "too close to call"):
+        if target and target.verdict and target.ceiling and not target.ceiling.lb > target.value:
             ceiling = f"the ceiling for {plain_name(self.response)} is {plus_minus(target.ceiling)}"
             bound = f" (the capacity bound is {number(target.bound)})" if target.bound else ""
             verdict = target.verdict.capitalize()

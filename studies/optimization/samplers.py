@@ -118,7 +118,7 @@ class Optimizer:
     def _run_theirs(self, space: Space, method: str) -> list[Values]:
         lab, n = self.lab, self.lab.first
         study, encoding = self._study(_sampler(method, lab.study.seed % 2**32)), _encoding(space)
-        most = min(space.count or np.inf, np.inf if lab.budget_given else _DEFAULT_TRIALS)
+        most = min(space.count or np.inf, np.inf if lab.request.options.budget else _DEFAULT_TRIALS)
         tried: dict[Values, None] = {}
         repeats = 0
         while len(tried) < most and repeats < _MOST_REPEATS and (lab.room >= n or not tried):

@@ -30,7 +30,7 @@ def test_json_and_tables_have_their_names(naga, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "status", "expected"),
     [
-        (["--target", 0.7], 0, "Feasible: "),
+        (["--target", 0.7, "--indifference", "1%"], 0, "Feasible: "),
         (["--target", 2], 1, "Infeasible: the target is 2, and the ceiling"),
         (["--frontier", "0:2"], 0, "Gain per place"),
         (["--total", 2, "--objective", "throughput:max", "--objective", "wip:min"], 0, "Pareto"),

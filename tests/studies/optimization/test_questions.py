@@ -27,7 +27,7 @@ def test_a_target_gets_the_fewest_places(target, places):
 
 
 def test_a_target_that_a_total_just_touches_is_too_close_to_call():
-    result = optimize(target=of_pair(2))
+    result = optimize(target=of_pair(2), indifference=0.005)
     assert result.target.places == 3
     assert {step.total: step.verdict for step in result.frontier}[2] == "too close to call"
 
@@ -51,7 +51,7 @@ def test_a_frontier_has_what_each_place_buys_and_costs():
 
 
 def test_a_frontier_of_a_longer_line_keeps_each_total():
-    result = optimize(line(*["EXPO(1)"] * 6), frontier="10:30:10")
+    result = optimize(line(*["EXPO(1)"] * 6), frontier="10:30:10", indifference=0.01)
     assert [sum(step.values.values()) for step in result.frontier] == [10, 20, 30]
     assert result.summary.Selected.sum() == 3
 
