@@ -1,8 +1,12 @@
+import numpy as np
 import pytest
 
 import studies
-from engine.kpis import LEAD_TIME, THROUGHPUT, WIP, WIP_GROWTH
+from engine.kpis import LEAD_TIME, THROUGHPUT, WIP
 from engine.theory.bounds import capacity_bound
+from studies import steady
+from studies.samples import Point, Sample
+from studies.window import Window
 from tests.studies.small_models import codes, line, pair, queue
 
 QUICK = {"run_length": 1000, "warmup": 100, "workers": 1}
@@ -52,11 +56,12 @@ def test_no_false_alarm_about_a_steady_state(model):
     assert not any(result.flagged for result in results)
 
 
-def test_a_slight_rise_that_is_significant_by_luck_is_no_alarm():
-    settings = {"run_length": 20000, "replications": 5, "crn": False}
-    result = studies.compare_scenarios("robot_line", only="Baseline", **settings)
-    assert result.baseline.kpis[WIP_GROWTH].lb > 0
-    assert not result.baseline.flagged
+@pytest.mark.parametrize(("created", "grows"), [(800, False), (20, True)])
+def test_a_rise_that_is_slight_beside_the_arrivals_needs_stronger_proof(created, grows):
+    rises = np.array([1.0, 1.2, 1.3, 1.4, 1.6])  # significant at 0.1%, as luck may have it
+    matrix = np.array([(9, rise / 5000, created) for rise in rises])
+    sample = Sample(Point("p"), 0, steady.KEYS, matrix)
+    assert steady.grows(sample, Window(20_000, 10_000)) == grows
 
 
 def test_littles_law_is_checked_from_two_measurements():
