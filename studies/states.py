@@ -15,8 +15,8 @@ STATES = (
     State("working", "Working %", "#0072B2", "█"),
     State("blocked", "Blocked %", "#E69F00", "▒"),
     State("starved", "Starved %", "#C9CED6", "·"),
-    State("down", "Down %", "#B2182B", "×"),
-    State("off-shift", "Off-shift %", "#4B5563", "_"),
+    State("down", "Down %", "#CC3311", "×"),
+    State("off-shift", "Off-shift %", "#374151", "_"),
 )
 
 
