@@ -1,7 +1,9 @@
 """Replications of one model: the way into the kernel."""
 
+import gc
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine.kernel.plan import Plan
@@ -25,6 +27,19 @@ def _no_pulse() -> None:
     """Being called is enough: it lets Python notice Ctrl-C."""
 
 
+@contextmanager
+def _collected_afterwards() -> Iterator[None]:
+    """A replication makes no garbage until it ends, and is cheapest to collect right then."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+        gc.collect(0)
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Simulator:
     """Keep it for all replications of a model: it builds expressions and streams only once.
 
@@ -42,7 +57,10 @@ class Simulator:
 
     def run(self, seed: int, replication: int, pulse: Pulse | None = None) -> dict[str, float]:
         """All KPIs, with NaN for those that are undefined. `pulse` is called every few ms."""
-        return self._start(seed, replication, pulse).measure(self.run_length, self.warmup)
+        with _collected_afterwards():
+            kpis = self._start(seed, replication, pulse).measure(self.run_length, self.warmup)
+            self._plan.scope.finish()
+        return kpis
 
     def series(self, seed: int, replication: int, intervals: int) -> Series:
         """The course of a replication from time 0, warm-up included."""

@@ -176,6 +176,7 @@ class Fleet(Resource):
         super().__init__(spec, [*movers], world)
         speed = spec.speed or 1.0
         self.finishes_jobs = True
+        self.charges_parts = spec.kind == "worker"  # a vehicle's cost is its fleet's alone
         self.spec = spec
         self.world: Final = world
         self.movers: Final = movers

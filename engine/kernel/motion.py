@@ -3,6 +3,7 @@
 import math
 from typing import final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from engine.kernel.expressions.node import Expr
@@ -34,14 +35,14 @@ class Cycle(Expr):
         where: str,
         world: World,
     ) -> None:
-        self.times: list[Expr] = []
+        self.times = vec[Expr]()
         profiles = {profile.name: profile for profile in world.model.motion_profiles}
         for index, segment in enumerate(segments):
             time = segment.time
             if segment.kind == "move" and arm is not None:
                 seconds = move_seconds(segment, profiles[arm], collaborative)
                 time = seconds / SECONDS[world.model.time_unit]
-            self.times.append(world.scope.time(time, f"{where}.{index}.time"))
+            self.times = append(self.times, world.scope.time(time, f"{where}.{index}.time"))
 
     def value(self, part: Part) -> float:
         total = 0.0
@@ -64,14 +65,14 @@ class MeasuredCycle(Cycle):
     ) -> None:
         super().__init__(segments, arm, collaborative, where, world)
         self._kinds = [segment.kind for segment in segments]
-        self._slots = [world.scope.slot(f"segment {index}") for index in range(len(segments))]
+        self._slots = vec[i64]([world.scope.slot(f"segment {i}") for i in range(len(segments))])
         self._collaborative = collaborative
         self._totals = world.ledger.totals(len(segments))
         self._cycles = world.ledger.tally()
 
     def value(self, part: Part) -> float:
         total = 0.0
-        for index in range(i64(len(self.times))):
+        for index in range(len(self.times)):
             time = self.times[index].value(part)
             part.attributes[self._slots[index]] = time
             total += time
@@ -79,7 +80,7 @@ class MeasuredCycle(Cycle):
 
     def count(self, part: Part) -> None:
         self._cycles.add(part.span)
-        for index in range(i64(len(self.times))):
+        for index in range(len(self.times)):
             self._totals.of[index] += part.attributes[self._slots[index]]
 
     def report(self, block: str, kpis: dict[str, float]) -> None:

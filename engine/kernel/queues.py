@@ -43,8 +43,10 @@ class Queue:
         self._skip_gaps()
 
     def parts(self) -> list[Part]:
-        slots = [self._slots[i & self._mask] for i in range(self._head, self._tail)]
-        return [part for part in slots if part is not GAP]
+        slots, mask = self._slots, self._mask
+        return [
+            slots[i & mask] for i in range(self._head, self._tail) if slots[i & mask] is not GAP
+        ]
 
     def _skip_gaps(self) -> None:
         while self._head < self._tail and self._slots[self._head & self._mask] is GAP:
@@ -52,7 +54,7 @@ class Queue:
 
     def _grow(self) -> None:
         """Close the gaps, in a ring with as many slots again to spare."""
-        waiting = self.parts()
+        slots, mask, head, tail = self._slots, self._mask, self._head, self._tail
         length: i64 = 8
         while length < 2 * self.size:
             length *= 2
@@ -61,8 +63,9 @@ class Queue:
         self._head = 0
         self._tail = 0
         self.size = 0
-        for part in waiting:
-            self.push(part)
+        for position in range(head, tail):
+            if slots[position & mask] is not GAP:
+                self.push(slots[position & mask])
 
 
 @final

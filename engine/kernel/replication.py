@@ -97,6 +97,8 @@ class Replication:
     def _look_for_deadlock(self) -> None:
         self._steps_unchecked = 0
         world = self.world
+        if world.plan.always_drains:
+            return
         holding = [part for part in world.population.parts if part.holds_anything()]
         waits = [wait for block in world.blocks.values() for wait in block.waits(holding)]
         for pool in world.pools.values():

@@ -157,6 +157,7 @@ class Resource(Pool):
         self.free: i64 = len(units)
         self.free_units = vec[Unit](units[::-1])  # a stack, `free` high
         self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
+        self.charges_parts = True
         self.finishes_jobs = False  # whatever a failure says
         # Whether the end of a job matters to costs, shifts or a count of jobs.
         self.keeps_books = spec.cost_busy > 0 or spec.schedule is not None
@@ -229,7 +230,7 @@ class Resource(Pool):
         part.fragile += unit.fragile
         if part.preempted_in == 0:
             self.seizes.count += 1
-            if self._cost_per_use > 0:
+            if self._cost_per_use > 0 and self.charges_parts:
                 part.charge(self._cost_per_use)
 
     def vacate(self, unit: Unit, part: Part) -> None:
@@ -305,7 +306,7 @@ class Resource(Pool):
         now = self.calendar.now
         before = unit.state
         self.times.of[before] += now - unit.since
-        if self._cost_busy > 0 and unit.held and before <= BLOCKED:
+        if self._cost_busy > 0 and unit.held and before <= BLOCKED and self.charges_parts:
             unit.part.charge(self._cost_busy * (now - unit.since))
         unit.since = now
         unit.state = state

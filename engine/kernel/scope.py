@@ -1,7 +1,7 @@
 """The expressions of one model, with the variables, texts and random streams that they share."""
 
 from collections.abc import Callable
-from typing import final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -34,6 +34,8 @@ from engine.model.formulas import formulas
 from engine.model.schema import Model
 from engine.problems import did_you_mean
 
+_NO_CALENDAR: Final = Calendar()
+
 
 @final
 class Scope(State):
@@ -43,7 +45,7 @@ class Scope(State):
     """
 
     def __init__(self, model: Model, distance: Callable[[str, str], float]) -> None:
-        super().__init__(Calendar())
+        super().__init__(_NO_CALENDAR)
         self.model = model
         self.distance = distance
         self.texts = Texts()
@@ -70,14 +72,21 @@ class Scope(State):
         horizon: float,
     ) -> None:
         """Begins a replication. `gauges` may be filled later, before anything is evaluated."""
+        self.finish()
         self.calendar = calendar
         self.gauges = gauges
         self.horizon = horizon
-        self.starts += 1
         for index, value in enumerate(self.initial):
             self.variables[index] = value
         self.texts.forget_passing()
         self.seeds.start(seed, replication)
+
+    def finish(self) -> None:
+        """Lets go of the replication, so that its memory can be freed."""
+        self.calendar = _NO_CALENDAR
+        self.gauges = {}
+        for reading in self.readings:
+            reading.gauge = None
 
     def expression(self, source: float | str, where: str) -> Expr:
         """An expression that may give a number or text."""

@@ -162,8 +162,10 @@ class Spread(Statistic):
 def _bin_of(value: float) -> i64:
     if value <= SHORTEST:
         return 0
-    index = i64(math.log(value / SHORTEST) * BINS_PER_E)
-    return index if index < BINS else BINS - 1
+    index = i64(math.log(value * (1 / SHORTEST)) * BINS_PER_E)
+    if index >= BINS:
+        return BINS - 1
+    return index
 
 
 def _edge(index: i64) -> float:

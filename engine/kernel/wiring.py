@@ -17,7 +17,7 @@ from engine.kernel.resources import Resource, Unit
 from engine.kernel.sets import ResourceSet
 from engine.kernel.world import World
 from engine.model import handling, resources
-from engine.model.schedules import schedule_named, steps
+from engine.model.schedules import schedule_named
 
 BLOCKS: Final[dict[str, Callable[[Any, World], Block]]] = {
     "ASSIGN": logic.Assign,
@@ -78,7 +78,7 @@ def _link(block: Block, links: list[tuple[str, float | str | None]], world: Worl
             transit = simple.Delay(f"{block.name} -> {name}", time, world)
             transit.next = target
             target = transit
-        block.outputs.append(target)
+        block.outputs = append(block.outputs, target)
     if links:
         block.next = block.outputs[0]
 
@@ -114,7 +114,7 @@ def _add(resource: Resource, spec: resources.Rostered, world: World) -> None:
     if spec.schedule is not None:
         peak = int(schedule_named(world.model, spec.schedule).peak)
         resource.most_rostered = min(peak, len(resource.units))
-        Shifts(resource, steps(world.model, spec.schedule)).fire()
+        Shifts(resource, world.plan.steps(spec.schedule)).fire()
 
 
 def _add_set(spec: resources.ResourceSet, world: World) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.calendar import Event
@@ -31,7 +32,7 @@ class Block(Event):
         self.where = f"blocks.{name}"
         self.world: Final = world
         self.calendar: Final = world.calendar
-        self.outputs: list[Block] = []
+        self.outputs = vec[Block]()
         self.space: Space | None = None
 
     def start(self) -> None:

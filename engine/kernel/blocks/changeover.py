@@ -29,7 +29,7 @@ class Changeover:
         """Whether the part's key differs from that of the job before. It is the key from now on."""
         previous = self._key
         self._key = self._key_of.value(part)
-        if math.isnan(previous) or self._scope.same(self._key, previous):
+        if self._key == previous or math.isnan(previous) or self._scope.same(self._key, previous):
             return False
         self._previous_key = previous
         return True

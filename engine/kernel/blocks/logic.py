@@ -3,10 +3,11 @@
 import math
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
-from engine.kernel.blocks.routing import Itinerary
+from engine.kernel.blocks.routing import itinerary_of
 from engine.kernel.expressions.node import Expr, is_text
 from engine.kernel.part import Part
 from engine.kernel.statistics import Ledger
@@ -45,7 +46,6 @@ class Assignment:
             for name in _texts_given(scope.known.fold(parse(source))):
                 world.population.type_named(name)  # so that its KPIs are known beforehand
         self.source = (scope.number if self.kind == COST else scope.expression)(source, where)
-        self.itinerary = Itinerary(world) if self.kind == SEQUENCE else None
 
 
 @final
@@ -57,6 +57,10 @@ class Assign(Block):
             for index, (target, source) in enumerate(spec.steps)
         ]
 
+    def start(self) -> None:
+        if any(step.kind == SEQUENCE for step in self._steps):
+            itinerary_of(self.world)  # it needs slots, which are fixed once parts exist
+
     def enter(self, part: Part) -> Block | None:
         world = self.world
         for step in self._steps:
@@ -67,8 +71,8 @@ class Assign(Block):
                 world.scope.variables[step.index] = value
             elif step.kind == TYPE:
                 world.population.retype(part, world.population.type_of(world.scope.upper(value)))
-            elif step.itinerary is not None:
-                step.itinerary.begin(part, value)
+            elif step.kind == SEQUENCE:
+                itinerary_of(world).begin(part, value)
             else:
                 world.assigned_costs.total += value - part.cost
                 part.charge(value - part.cost)
@@ -128,30 +132,31 @@ class Record(Block):
 class ChanceDecide(Block):
     def __init__(self, spec: model.Decide, world: World) -> None:
         super().__init__(spec.name, world)
-        self._chances = [branch.chance or 0.0 for branch in spec.branches]
+        self._chances = vec[float]([branch.chance or 0.0 for branch in spec.branches])
         self._stream = world.scope.uniform(f"blocks.{spec.name}.branches")
 
     def enter(self, part: Part) -> Block | None:
         draw = self._stream.draw()
-        for index, chance in enumerate(self._chances):
+        index: i64 = 0
+        for chance in self._chances:
             draw -= chance
-            if draw < 0:
-                return self.outputs[index]
-        return self.outputs[-1]
+            index += i64(draw >= 0)  # not a branch: the processor cannot guess it
+        return self.outputs[index if index < len(self.outputs) else -1]
 
 
 @final
 class ConditionDecide(Block):
     def __init__(self, spec: model.Decide, world: World) -> None:
         super().__init__(spec.name, world)
-        self._conditions: list[Expr] = [
+        conditions = [
             world.scope.expression(branch.when or 0.0, f"blocks.{spec.name}.branches.{index}.when")
             for index, branch in enumerate(spec.branches)
         ]
+        self._conditions = vec[Expr](conditions)
 
     def enter(self, part: Part) -> Block | None:
-        for index, condition in enumerate(self._conditions):
-            if condition.holds(part):
+        for index in range(len(self._conditions)):
+            if self._conditions[index].holds(part):
                 return self.outputs[index]
         if len(self.outputs) == len(self._conditions):
             hint = "Add a way out for all other parts."
@@ -173,8 +178,8 @@ class Logic(Block):
 
     def enter(self, part: Part) -> Block | None:
         pick = self._pick.value(part)
-        if 0 <= pick < len(self.outputs) and pick == math.floor(pick):
-            return self.outputs[int(pick)]
+        if 0 <= pick < float(len(self.outputs)) and pick == math.floor(pick):
+            return self.outputs[i64(pick)]
         spelled = self.world.scope.spell(pick)
         if is_text(pick) and spelled in self._names:
             return self.outputs[self._names.index(spelled)]

@@ -1,4 +1,4 @@
-"""A short cut through PROCESS for the commonest station: one machine, and nothing but work.
+"""A short cut through PROCESS for the commonest station: one machine that it has to itself.
 
 It takes the steps of `Process`, `Lane` and `Resource` without the calls between them, which are
 most of their cost, and leaves the same state behind. So whatever is unusual about a job can fall
@@ -9,7 +9,7 @@ from typing import Final, final
 
 from engine.kernel.blocks.base import Block
 from engine.kernel.blocks.process import Process
-from engine.kernel.blocks.queueing import QUEUED, SERVICE
+from engine.kernel.blocks.queueing import QUEUED, SERVICE, SETUP
 from engine.kernel.blocks.simple import Buffer
 from engine.kernel.calendar import Task
 from engine.kernel.expressions.node import Expr
@@ -99,7 +99,13 @@ class PlainProcess(Process):
         part.lost = False
         self._resource.occupy(self._machine, part)
         duration = self.duration.value(part)
-        if part.units is None and (part.fragile == 0 or self._machine.outlasts(duration)):
+        changeover = self.changeover
+        if changeover is not None and changeover.is_due(part):
+            part.hold(self._machine)
+            part.step = SETUP
+            part.service = duration
+            part.work(changeover.begin(part))
+        elif part.units is None and (part.fragile == 0 or self._machine.outlasts(duration)):
             self.calendar.after(duration, self)
         else:
             part.hold(self._machine)

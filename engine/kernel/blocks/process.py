@@ -41,9 +41,9 @@ class Process(Queueing):
         self._worker_leaves = has_worker and not keeps_all and not stays
         self._worker_stays = has_worker and not keeps_all and stays
         self.can_block = self.can_block and (self._released is not None or self._worker_stays)
-        self._changeover = None
+        self.changeover = None
         if work is not None and (work.setup is not None or work.setup_cost is not None):
-            self._changeover = Changeover(work, world)
+            self.changeover = Changeover(work, world)
         self._on_preempt = "resume" if work is None else work.on_preempt
         self._preempts = work is not None and work.preempt
         self._preempted = world.ledger.tally()
@@ -133,7 +133,7 @@ class Process(Queueing):
             part.span = part.service = self.duration.value(part)
         elif resumed == SERVICE:
             part.service = part.left if self._on_preempt == "resume" else part.span
-        changeover = self._changeover
+        changeover = self.changeover
         if changeover is not None and changeover.is_due(part):
             part.step = SETUP
             part.work(changeover.begin(part))
@@ -159,8 +159,8 @@ class Process(Queueing):
             self._worker.fleet.mover_of(part).do(HANDLING)
             self._set_up(part)
         else:
-            assert self._changeover is not None
-            self._changeover.end(part)
+            assert self.changeover is not None
+            self.changeover.end(part)
             self._serve(part)
 
     def _finish(self, part: Part) -> None:
@@ -224,7 +224,7 @@ class Process(Queueing):
             pool = self._worker.pool
         if pool is not None:
             self.report_blocking(pool, kpis)
-        changeover = self._changeover
+        changeover = self.changeover
         preemptive = pool is not None and any(lane.preempts for lane in pool.lanes)
         if preemptive or changeover is not None or self.turns_parts_away():
             row = f"queue/{self.name}/"

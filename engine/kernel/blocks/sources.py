@@ -6,12 +6,11 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
-from engine.kernel.blocks.routing import Itinerary
+from engine.kernel.blocks.routing import Itinerary, itinerary_of
 from engine.kernel.calendar import ROUNDING
 from engine.kernel.part import Part
 from engine.kernel.world import World
 from engine.model import blocks as model
-from engine.model.schedules import steps
 
 
 class Source(Block):
@@ -22,9 +21,15 @@ class Source(Block):
         self.arrivals_left: i64 = spec.max_arrivals or -1  # never reaches 0 from below
         self._kind: Final = world.population.type_named(spec.part_type)
         self._sequence = world.scope.text(spec.sequence or "")
-        self._itinerary = None if spec.sequence is None else Itinerary(world)
+        self._is_routed = spec.sequence is not None
+        self._itinerary: Itinerary | None = None
 
     def start(self) -> None:
+        if self._is_routed:
+            self._itinerary = itinerary_of(self.world)
+        self.plan_first()
+
+    def plan_first(self) -> None:
         self.calendar.at(self.start_time, self)
 
     def make(self) -> Part:
@@ -121,7 +126,7 @@ class ListSource(TimedSource):
         super().__init__(spec, world)
         self._times = sorted(spec.times or [], reverse=True)
 
-    def start(self) -> None:
+    def plan_first(self) -> None:
         self.plan_next()
 
     def plan_next(self) -> None:
@@ -136,7 +141,7 @@ class ScheduleSource(TimedSource):
     def __init__(self, spec: model.Create, world: World) -> None:
         super().__init__(spec, world)
         self._gaps = world.scope.time("EXPO(1)", f"blocks.{spec.name}.schedule")
-        self._steps = steps(world.model, spec.schedule or "")
+        self._steps = world.plan.steps(spec.schedule or "")
         self._rate = 0.0
         self._changes_at = 0.0
         self._next_rate = next(self._steps)[1]

@@ -1,12 +1,12 @@
 """TRANSPORT: trips by vehicle, and the cobot that picks from and places into a tended machine."""
 
-import math
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block, Holder
-from engine.kernel.blocks.routing import Itinerary, Station
+from engine.kernel.blocks.routing import Itinerary, Station, itinerary_of
 from engine.kernel.calendar import Event
 from engine.kernel.expressions.node import Expr
 from engine.kernel.fleets import (
@@ -110,32 +110,36 @@ class Dispatch:
     """What the TRANSPORT blocks of one fleet share."""
 
     def __init__(self, fleet: Fleet) -> None:
-        self.trips = [Trip(mover) for mover in fleet.movers]
-        self.docks: dict[Block, Dock] = {
-            block: Dock(block, fleet)
-            for block in fleet.world.blocks.values()
-            if isinstance(block, Station)
-        }
+        blocks = fleet.world.blocks.values()
+        self.trips: Final = vec[Trip]([Trip(mover) for mover in fleet.movers])
+        self.docks = [
+            Dock(block, fleet) if isinstance(block, Station) else None for block in blocks
+        ]
+
+    def dock(self, station: Block | None) -> Dock:
+        assert isinstance(station, Station)
+        dock = self.docks[station.number]
+        assert dock is not None
+        return dock
 
 
 @final
 class Transport(Holder):
     _dispatch: Dispatch
+    _itinerary: Itinerary
 
     def __init__(self, spec: model.Transport, world: World) -> None:
         super().__init__(spec.name, world)
         fleet = world.pools[spec.fleet]
         assert isinstance(fleet, Fleet)
         self._fleet: Final = fleet
-        self._priority = spec.priority
-        self._destination = (
-            math.nan if spec.destination is None else world.scope.text(spec.destination)
-        )
-        self._itinerary = Itinerary(world)
+        self._spec = spec
+        self._destination: Station | None = None
         self._calls: dict[Dock, Call] = {}
 
     def start(self) -> None:
-        self._itinerary.load()
+        self._itinerary = itinerary_of(self.world)
+        self._destination = self._itinerary.named.get(self._spec.destination or "")
         self._fleet.is_used = True
         shared = self.world.dispatches
         if self._fleet.name not in shared:
@@ -143,19 +147,19 @@ class Transport(Holder):
         self._dispatch = shared[self._fleet.name]
 
     def enter(self, part: Part) -> Block | None:
-        label = self._destination
-        if math.isnan(label):
+        destination = self._destination
+        if destination is None:
             stop = self._itinerary.advance(part, self.where)
             if stop is None:
                 part.accept()
                 return self.next
-            label = stop.label
+            destination = stop.station
         origin = self._origin(part)
         if not origin.is_tended:
             part.accept()
         part.block = self
         part.reached = self.calendar.now
-        part.destination = self._itinerary.station(label)
+        part.destination = destination
         cobot = part.unit_of(self._fleet)
         if isinstance(cobot, Mover) and cobot.escorting:
             cobot.end_stay()
@@ -167,17 +171,17 @@ class Transport(Holder):
         return None
 
     def _origin(self, part: Part) -> Dock:
-        station = self._itinerary.station(self._itinerary.label_of(part))
+        station = self._itinerary.station_of(part)
         if station is None or (station.node < 0 and self.world.model.network is not None):
             message = "a part is to be fetched, but its last STATION has no node."
             hint = "Put a STATION with a `node` before the TRANSPORT."
             raise self.world.error("E_NO_ORIGIN", self.where, message, hint)
-        return self._dispatch.docks[station]
+        return self._dispatch.dock(station)
 
     def _call_from(self, origin: Dock) -> Call:
         call = self._calls.get(origin)
         if call is None:
-            call = Call(self, self._fleet, self._priority, origin.station.node, None)
+            call = Call(self, self._fleet, self._spec.priority, origin.station.node, None)
             call.open()
             self._calls[origin] = call
         return call
@@ -191,9 +195,8 @@ class Transport(Holder):
 
     def _set_out(self, part: Part) -> None:
         trip = self._trip(part)
-        assert part.destination is not None
         trip.origin = self._origin(part)
-        trip.destination = self._dispatch.docks[part.destination]
+        trip.destination = self._dispatch.dock(part.destination)
         self._work(part, FETCHING, trip.mover.travel(trip.origin.station.node, TRAVEL_EMPTY))
 
     def _work(self, part: Part, step: i64, duration: float) -> None:
@@ -227,6 +230,6 @@ class Transport(Holder):
         self._trip(part).place(part)
 
     def report(self, kpis: dict[str, float]) -> None:
-        for dock in self._dispatch.docks.values():
-            if dock.is_tended:
+        for dock in self._dispatch.docks:
+            if dock is not None and dock.is_tended:
                 dock.report(self._fleet.name, kpis)

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.expressions.node import LARGEST, TEXT, Expr, is_text, is_true
 from engine.kernel.expressions.site import Site
-from engine.kernel.expressions.texts import Texts
+from engine.kernel.expressions.texts import Texts, text_index
 from engine.kernel.part import Part
 from engine.model.expressions.functions import compute
 
 _MAX_REMEMBERED: Final = 10_000
+_RECENT: Final = 256
 
 ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "min", "max")
 UNARY: Final = ("abs", "floor", "ceil", "int", "sqrt")
@@ -118,7 +120,7 @@ class Chain(Expr):
 
     def __init__(self, tests: list[Test], operands: list[Expr]) -> None:
         self.tests = tests
-        self.operands = operands
+        self.operands = vec[Expr](operands)
 
     def value(self, part: Part) -> float:
         left = self.operands[0].value(part)
@@ -134,7 +136,7 @@ class Chain(Expr):
 class Member(Expr):
     def __init__(self, subject: Expr, options: list[Expr]) -> None:
         self.subject = subject
-        self.options = options
+        self.options = vec[Expr](options)
 
     def value(self, part: Part) -> float:
         subject = self.subject.value(part)
@@ -172,7 +174,7 @@ class ShortCircuit(Expr):
 
     def __init__(self, stops_at: bool, operands: list[Expr]) -> None:
         self.stops_at = stops_at
-        self.operands = operands
+        self.operands = vec[Expr](operands)
 
     def value(self, part: Part) -> float:
         value = 0.0
@@ -205,15 +207,22 @@ class Remembered(Expr):
         self.second = args[1] if len(args) > 1 else None
         self.answers: dict[float, dict[float, float]] = {}
         self.count: i64 = 0
+        self.recent = vec[float]([math.nan] * (3 * _RECENT))  # both keys and the answer
 
     def value(self, part: Part) -> float:
         second = self.second
         a = self.first.value(part)
         b = 0.0 if second is None else second.value(part)
+        slot = 3 * ((_scatter(a) + 19 * _scatter(b)) & (_RECENT - 1))
+        if self.recent[slot] == a and self.recent[slot + 1] == b:
+            return self.recent[slot + 2]
         row = self.answers.get(b)
         if row is not None:
             known = row.get(a)
             if known is not None:
+                self.recent[slot] = a
+                self.recent[slot + 1] = b
+                self.recent[slot + 2] = known
                 return known
         answer = self.site.call(self.function, [a] if second is None else [a, b])
         texts = self.site.texts
@@ -221,6 +230,12 @@ class Remembered(Expr):
             self.answers.setdefault(b, {})[a] = answer
             self.count += 1
         return answer
+
+
+def _scatter(key: float) -> i64:
+    if is_text(key):
+        return text_index(key)
+    return i64(key) if abs(key) < 1e9 else 0
 
 
 @final

@@ -25,7 +25,7 @@ class State:
         self.horizon = 0.0
         self.variables = vec[float]()
         self.gauges: dict[str, Gauge] = {}
-        self.starts: i64 = 0
+        self.readings: list[Reading] = []
         self.queue_length = 0.0
         self.key = 0.0
         self.previous_key = 0.0
@@ -132,12 +132,12 @@ class Reading(Expr):
         self.name = name
         self.gauge: Gauge | None = None
         self.found_by = 0.0
-        self.found_in: i64 = 0
+        state.readings.append(self)
 
     def value(self, part: Part) -> float:
         name = self.name.value(part)
         gauge = self.gauge
-        if gauge is None or name != self.found_by or self.found_in != self.state.starts:
+        if gauge is None or name != self.found_by:
             gauge = self._find(name)
         if self.which <= 1:
             return gauge.waiting() if self.which == 0 else gauge.in_use()
@@ -151,5 +151,4 @@ class Reading(Expr):
             raise self.site.error(f"There is no resource or store '{name}'.", hint)
         self.gauge = gauges[name]
         self.found_by = code
-        self.found_in = self.state.starts
         return gauges[name]

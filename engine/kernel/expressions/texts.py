@@ -24,7 +24,7 @@ class Texts:
     def code(self, text: str) -> float:
         """A code that lasts as long as the model."""
         code = self._intern(text)
-        self.kept = max(self.kept, _index(code) + 1)
+        self.kept = max(self.kept, text_index(code) + 1)
         return code
 
     def passing(self, text: str) -> float:
@@ -34,7 +34,7 @@ class Texts:
         return self._intern(text)
 
     def lasts(self, value: float) -> bool:
-        return not is_text(value) or _index(value) < self.kept
+        return not is_text(value) or text_index(value) < self.kept
 
     def forget_passing(self) -> None:
         if len(self.spellings) > self.kept:
@@ -44,10 +44,10 @@ class Texts:
             self.uppers = self.uppers[: self.kept]
 
     def decode(self, value: float) -> float | str:
-        return self.spellings[_index(value)] if is_text(value) else value
+        return self.spellings[text_index(value)] if is_text(value) else value
 
     def upper(self, value: float) -> float:
-        return self.uppers[_index(value)] if is_text(value) else value
+        return self.uppers[text_index(value)] if is_text(value) else value
 
     def _intern(self, text: str) -> float:
         if text not in self.codes:
@@ -60,5 +60,6 @@ class Texts:
         return self.codes[text]
 
 
-def _index(code: float) -> i64:
-    return i64((code - TEXT) / _STEP)
+def text_index(code: float) -> i64:
+    """Texts are numbered from 0, so that a list can stand in for a dict, which is slow."""
+    return i64((code - TEXT) * (1 / _STEP))
