@@ -154,7 +154,7 @@ def intervals(
 ) -> Chart:
     """A dot and its interval in each row, with the row's figures in columns beside it."""
     traces = []
-    for group in dict.fromkeys(row.group for row in rows):
+    for group in sorted({row.group for row in rows}, key=lambda g: (g.colour == PLAIN, g)):
         places = [index for index, row in enumerate(rows) if row.group == group]
         estimates = [rows[index].estimate for index in places]
         hover = ["\n".join((rows[index].label, *rows[index].figures)) for index in places]

@@ -48,23 +48,9 @@ def _lead_times(found: Findings) -> list[Section]:
     if not (parts := sum(counts)):
         return []
     below = np.cumsum([0, *counts]) / parts
-    median, late, tail = np.interp([0.5, 0.95, 0.998], below, edges).tolist()
-    # The kernel's bins widen with the time; equal ones are read off their cumulative share.
-    bins = np.linspace(
-        0 if edges[0] < tail / 2 else edges[0], edges[-1] if parts < 500 else tail, BINS + 1
-    )
-    shares = 100 * np.diff(np.interp(bins, edges, below))
-    middles = ((bins[1:] + bins[:-1]) / 2).tolist()
-    right = bins[-1] + (bins[-1] - bins[0]) / 10  # room for the last label
-    chart = charts.in_plane(
-        [charts.bars(Group("", charts.MEDIUM), middles, shares.tolist())],
-        charts.axis(found.measure(kpis.LEAD_TIME), showgrid=False, range=[bins[0], right]),
-        charts.axis(
-            "Share of parts", ticksuffix="%", hoverformat=".1f", range=[0, 1.12 * shares.max()]
-        ),
-        bargap=0.08,
-        shapes=[charts.rule(median, " half"), charts.rule(late, " 95%")],
-    )
+    median, late = np.interp([0.5, 0.95], below, edges).tolist()
+    chart = _histogram(found, edges, below, parts)
+    chart.layout["shapes"] = [charts.rule(median, " half"), charts.rule(late, " 95%")]
     caption = (
         f"Of {count(parts, 'part')} in the first replication, half took under {number(median, 3)} "
         f"{found.model.time_unit}, and 95% under {number(late, 3)}."
@@ -72,6 +58,20 @@ def _lead_times(found: Findings) -> list[Section]:
     if kpis.LEAD_TIME in found.data["flagged"]:
         caption += " A longer run would give longer times."
     return [Section("Lead time", caption, [chart], half=True)]
+
+
+def _histogram(found: Findings, edges: list[float], below: np.ndarray, parts: int) -> Chart:
+    """The kernel's bins widen with the time; equal ones are read off their cumulative share."""
+    longest = edges[-1] if parts < 500 else float(np.interp(0.998, below, edges))
+    shortest = 0 if edges[0] < longest / 2 else edges[0]
+    bins = np.linspace(shortest, longest, BINS + 1)
+    shares = (100 * np.diff(np.interp(bins, edges, below))).tolist()
+    bars = charts.bars(Group("", charts.MEDIUM), ((bins[1:] + bins[:-1]) / 2).tolist(), shares)
+    # Both ranges leave room for labels.
+    span = [shortest, longest + (longest - shortest) / 10]
+    across = charts.axis(found.measure(kpis.LEAD_TIME), showgrid=False, range=span)
+    up = charts.axis("Share of parts", ticksuffix="%", range=[0, 1.12 * max(shares)])
+    return charts.in_plane([bars], across, up | {"hoverformat": ".1f"}, bargap=0.08)
 
 
 def _warmup(found: Findings) -> list[Section]:
@@ -100,16 +100,8 @@ def _curve(found: Findings, time: list[float], wip: list[float]) -> Chart:
     middles = [end - time[0] / 2 for end in time]
     traces = [charts.curve(Group(""), [0.0, *middles], [0.0, *wip])]
     if kpis.WIP not in found.data["flagged"]:
-        level = [kpi(found.data, kpis.WIP).mean] * 2
-        traces.append(
-            charts.curve(
-                Group("the run's average", charts.INK),
-                [warmup, time[-1]],
-                level,
-                width=1,
-                dash="dot",
-            )
-        )
+        group, level = Group("the run's average", charts.INK), kpi(found.data, kpis.WIP).mean
+        traces.append(charts.curve(group, [warmup, time[-1]], [level] * 2, width=1, dash="dot"))
     across = charts.axis(f"Time ({found.model.time_unit})", showgrid=False)
     corner = {"x": 1, "xanchor": "right", "y": 0.02}
     up = charts.axis(found.measure(kpis.WIP), rangemode="tozero")

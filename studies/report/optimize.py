@@ -184,8 +184,8 @@ def _ties(found: Findings, labels: dict[str, str]) -> list[Section]:
 
 
 def _departures(point: Json, best: Json, labels: dict[str, str]) -> str:
-    return ", ".join(
-        f"{label} {shown(best['values'][path])} → {shown(point['values'][path])}"
+    return "; ".join(
+        f"{label}: {shown(best['values'][path])} → {shown(point['values'][path])}"
         for path, label in labels.items()
         if point["values"][path] != best["values"][path]
     )

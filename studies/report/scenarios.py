@@ -58,8 +58,9 @@ def _tiles(found: Findings, points: list[Json]) -> list[Tile]:
     ]
     baseline = found.data["points"][0]
     if response in leader["differences"] and baseline["rank"]:
-        gap, level = read(leader["differences"][response]), kpi(baseline, response)
-        tiles.append(change_tile("Against the baseline", gap, level, f"from {plus_minus(level)}"))
+        gap, level = leader["differences"][response], kpi(baseline, response)
+        detail = f"from {plus_minus(level)}" if gap["significant"] else UNCLEAR.name
+        tiles.append(change_tile("Against the baseline", read(gap), level, detail))
     return tiles
 
 

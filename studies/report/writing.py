@@ -57,6 +57,7 @@ def _page(found: Findings) -> str:
     title = TITLES[study]
     body: Body = import_module(f"studies.report.{study}").body(found)
     has_model = study != "verify"
+    model = json.dumps(found.provenance.model["data"], ensure_ascii=False)
     return render(
         title=title,
         subject=_subject(found) if has_model else "The engine beside queueing theory",
@@ -66,9 +67,7 @@ def _page(found: Findings) -> str:
         body=replace(body, sections=[*_requirements(found), *body.sections]),
         command=_command(found.provenance),
         facts=_facts(found, has_model),
-        model=json.dumps(found.provenance.document.data, ensure_ascii=False, default=str)
-        if has_model
-        else "",
+        model=model if has_model else "",
     )
 
 

@@ -56,6 +56,8 @@ def test_a_page_draws_offline_and_shows_markup_as_text(naga, visit, tmp_path, co
     assert page.locator(".chart").count() == page.locator(".chart:has(.cartesianlayer)").count() > 0
     assert page.locator("i, svg [style*=italic]").count() == 0
     assert HOSTILE in page.title()
+    overflows = "(boxes) => boxes.some((box) => box.scrollWidth > box.clientWidth)"
+    assert not page.locator(".scroll").evaluate_all(overflows)
     assert any(HOSTILE in text for text in page.locator(".chart text").all_text_contents())
     assert shlex.split(page.locator(".command").text_content()) == ["naga", *args]
 
@@ -90,6 +92,8 @@ def test_the_replay_follows_the_trace(visit, tmp_path):
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     assert clock.text_content() == stopped
 
+    page.get_by_label("Time", exact=True).press("End")
+    assert clock.text_content() == "101.0 minutes"
     page.locator(".strips").click()  # its middle
     assert float(clock.text_content().split()[0]) == pytest.approx(50.5, abs=0.5)
 
