@@ -111,13 +111,21 @@ class Calendar:
             self._root_fired = True
             key = self._keys[0]
             event = self._events[key & NUMBER_MASK]
-            if event.key == key:
+            if event.key != key:
+                self._cancelled -= 1
+            elif key < LAST or not self._give_way(time, event):
                 self.now = time if time < until else until
                 event.key = 0
                 event.fire()
-            else:
-                self._cancelled -= 1
         return False
+
+    def _give_way(self, time: float, deadline: Event) -> bool:
+        """Put a deadline off if only rounding has put it before another event."""
+        self._remove_root()
+        if self._times[0] > time * ROUNDING or self._size == 0 or self._keys[0] >= LAST:
+            return False
+        self._schedule(self._times[0], deadline, LAST)
+        return True
 
     def _next_task(self) -> Task:
         done = self._tasks_done

@@ -38,7 +38,7 @@ class FailureCycle(Event):
             elif not self._by_clock:
                 unit.wearing = (*unit.wearing, self)
             unit.haltable = unit.haltable or (self.interrupts and self._by_clock)
-            self._resource.keeps_books = self._resource.keeps_books or self._by_count
+            self._resource.follows_jobs = self._resource.follows_jobs or self._by_count
             if self.interrupts or len(unit.wearing) > 0:
                 unit.fragile = 1
         self._begin_uptime()

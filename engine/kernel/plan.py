@@ -8,8 +8,9 @@ from typing import final
 
 from engine.kernel.network import Roads
 from engine.kernel.scope import Scope
-from engine.model.blocks import Conveyor, Process, Queueing, Release
+from engine.model.blocks import Assign, Batch, Conveyor, Create, Match, Process, Queueing, Release
 from engine.model.flow import Flow
+from engine.model.graphs import finishing_order
 from engine.model.schedules import steps
 from engine.model.schema import Model
 
@@ -23,6 +24,7 @@ class Plan:
         self.feeders = flow.feeders
         self.plain = _plain_stations(model, flow)
         self.always_drains = _always_drains(model, flow)
+        self.has_one_type = _has_one_type(flow)
         self.reserves = any(block.hold_until_space for block in flow.blocks(Queueing))
         self.links: dict[str, list[tuple[str, float | str | None]]] = {
             block.name: [
@@ -49,33 +51,42 @@ class Plan:
 
 
 def _always_drains(model: Model, flow: Flow) -> bool:
-    """A sure sign of no deadlock: parts only move down the list, and no station shares anything."""
-    order = {block.name: index for index, block in enumerate(model.blocks)}
-    if model.fleets or model.sequences or model.resource_sets:
-        return False
-    if any(order[to] <= order[name] for name, targets in model.targets.items() for to in targets):
-        return False
+    """A sure sign of no deadlock: no part comes back, and no station shares anything."""
     stations = flow.blocks(Queueing)
-    machines = {block.machine for block in stations if block.seizes and block.releases}
-    holds = any(block.hold_until_space for block in stations) or bool(flow.blocks(Conveyor))
-    return len(machines) == len(stations) and not holds
+    machines = {b.machine for b in stations if b.seizes and b.releases and not b.hold_until_space}
+    if (
+        len(machines) < len(stations)
+        or model.fleets
+        or model.resource_sets
+        or flow.blocks(Conveyor)
+    ):
+        return False
+    finished = {name: index for index, name in enumerate(finishing_order(flow.moves))}
+    return all(finished[to] < finished[name] for name in flow.moves for to in flow.moves[name])
 
 
-def _plain_stations(model: Model, flow: Flow) -> set[str]:
-    """The PROCESS blocks that have one machine to themselves, and only work on it."""
+def _has_one_type(flow: Flow) -> bool:
+    makers: list[Create | Batch | Match] = [
+        *flow.blocks(Create),
+        *flow.blocks(Batch),
+        *flow.blocks(Match),
+    ]
+    targets = [target for block in flow.blocks(Assign) for target, _ in block.steps]
+    return len({block.part_type for block in makers}) == 1 and "entity.e_type" not in targets
+
+
+def _plain_stations(model: Model, flow: Flow) -> dict[str, str]:
+    """The PROCESS blocks that have a resource to themselves and a simple queue, with its name."""
     uses = Counter([block.machine for block in flow.blocks(Queueing)])
     uses.update([block.resource for block in flow.blocks(Release)])
     uses.update([belt.exit_resource for belt in flow.blocks(Conveyor)])
     uses.update([member for group in model.resource_sets for member in group.members])
-    single = {
-        resource.name
-        for resource in model.all_resources
-        if uses[resource.name] == 1 and model.units(resource) == 1 and resource.discipline == "fifo"
-    }
-    return {b.name for b in flow.blocks(Process) if b.machine in single and _only_works(b)}
+    own = {r.name for r in model.all_resources if uses[r.name] == 1 and r.discipline == "fifo"}
+    plain = [block for block in flow.blocks(Process) if block.machine in own and _is_simple(block)]
+    return {block.name: block.machine or "" for block in plain}
 
 
-def _only_works(block: Process) -> bool:
+def _is_simple(block: Process) -> bool:
     extras = [block.places, block.balk_if, block.renege_after, block.worker_fleet]
     whole = block.seizes and block.releases and not block.hold_until_space and not block.preempt
-    return whole and all(extra is None for extra in extras)
+    return whole and block.quantity == 1 and all(extra is None for extra in extras)

@@ -159,8 +159,7 @@ class Resource(Pool):
         self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
         self.charges_parts = True
         self.finishes_jobs = False  # whatever a failure says
-        # Whether the end of a job matters to costs, shifts or a count of jobs.
-        self.keeps_books = spec.cost_busy > 0 or spec.schedule is not None
+        self.follows_jobs = spec.schedule is not None  # a job's end may take its unit out
         self.is_station = False  # in the race for bottleneck
         self.period: Final = Period(world.ledger)
         self._bottleneck: Final = world.bottleneck
@@ -214,14 +213,14 @@ class Resource(Pool):
 
     def give(self, part: Part, lane: Lane) -> None:
         """Hand the free unit on top of the stack to a part."""
-        unit = self.free_units[self.free - 1]
-        self.occupy(unit, part)
+        unit = self.occupy(part)
         unit.pool = lane.pool
         unit.lane = lane
         part.hold(unit)
 
-    def occupy(self, unit: Unit, part: Part) -> None:
+    def occupy(self, part: Part) -> Unit:
         self.free -= 1
+        unit = self.free_units[self.free]
         self.held += 1
         if unit.state != WORKING:
             self.turn(unit, WORKING)
@@ -232,25 +231,30 @@ class Resource(Pool):
             self.seizes.count += 1
             if self._cost_per_use > 0 and self.charges_parts:
                 part.charge(self._cost_per_use)
+        return unit
+
+    def stack(self, unit: Unit) -> None:
+        self.free_units[self.free] = unit
+        self.free += 1
 
     def vacate(self, unit: Unit, part: Part) -> None:
+        if self._cost_busy > 0:
+            self._book(unit)
         unit.held = False
         self.held -= 1
         part.fragile -= unit.fragile
 
     def take_back(self, unit: Unit) -> None:
-        if self.keeps_books:
+        if self.follows_jobs:
             for cycle in unit.counting:
                 cycle.use_up(1.0)
-            self.turn(unit, unit.state)
         if unit.pool is not self:
             unit.pool.seized.add(self.calendar.now, -1.0)
         self.vacate(unit, unit.part)
         if unit.stops > 0 or self.is_overstaffed():
             self._take_back_stopped(unit)
             return
-        self.free_units[self.free] = unit
-        self.free += 1
+        self.stack(unit)
         if self.is_contested():
             self.calendar.soon(self)  # its state can wait: it will most likely work on
         else:
@@ -294,24 +298,25 @@ class Resource(Pool):
         if unit.stops > 0:
             self.turn(unit, DOWN)
         else:
-            self.free_units[self.free] = unit
-            self.free += 1
+            self.stack(unit)
 
     def catch_up(self) -> None:
         """Book every unit's time up to now."""
         for unit in self.units:
-            self.turn(unit, unit.state)
+            self._book(unit)
 
     def turn(self, unit: Unit, state: i64) -> None:
-        now = self.calendar.now
-        before = unit.state
-        self.times.of[before] += now - unit.since
-        if self._cost_busy > 0 and unit.held and before <= BLOCKED and self.charges_parts:
-            unit.part.charge(self._cost_busy * (now - unit.since))
-        unit.since = now
+        self._book(unit)
+        self._slack += (state & 1) - (unit.state & 1)
         unit.state = state
-        self._slack += (state & 1) - (before & 1)
         self._update_activity()
+
+    def _book(self, unit: Unit) -> None:
+        time = self.calendar.now - unit.since
+        unit.since = self.calendar.now
+        self.times.of[unit.state] += time
+        if self._cost_busy > 0 and unit.held and unit.state <= BLOCKED and self.charges_parts:
+            unit.part.charge(self._cost_busy * time)
 
     def _update_activity(self) -> None:
         active = self._slack == 0 and self._present > 0

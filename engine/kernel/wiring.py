@@ -48,8 +48,9 @@ BLOCKS: Final[dict[str, Callable[[Any, World], Block]]] = {
 def wire(world: World) -> None:
     model = world.model
     world.forwarder = Forwarder("", world)
+    of_plain_stations = set(world.plan.plain.values())
     for resource in model.all_resources:
-        _add(_resource(resource, world), resource, world)
+        _add(_resource(resource, resource.name in of_plain_stations, world), resource, world)
     for fleet in model.fleets:
         _add(_fleet(fleet, world), fleet, world)
     for group in model.resource_sets:
@@ -83,8 +84,9 @@ def _link(block: Block, links: list[tuple[str, float | str | None]], world: Worl
         block.next = block.outputs[0]
 
 
-def _resource(spec: resources.Resource, world: World) -> Resource:
-    resource = Resource(spec, [Unit() for _ in range(world.model.units(spec))], world)
+def _resource(spec: resources.Resource, is_plain: bool, world: World) -> Resource:
+    units = [plain.Machine() if is_plain else Unit() for _ in range(world.model.units(spec))]
+    resource = Resource(spec, units, world)
     if spec.discipline == "lifo":
         resource.rank = _Newest()
     elif spec.discipline != "fifo":

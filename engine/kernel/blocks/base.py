@@ -88,8 +88,8 @@ class Block(Event):
         """The part that this block held has been accepted further on."""
         raise NotImplementedError
 
-    def withdraw(self, part: Part) -> None:
-        """Forget a part that waits here without having been accepted."""
+    def withdraw(self, part: Part) -> bool:
+        """Forget a part that has not been accepted here; False if it is being served already."""
         raise NotImplementedError
 
     def preempt(self, part: Part) -> Resource | None:

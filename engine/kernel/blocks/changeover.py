@@ -4,6 +4,7 @@ import math
 from typing import Final, final
 
 from engine.kernel.part import Part
+from engine.kernel.statistics import Tally
 from engine.kernel.world import World
 from engine.model.blocks import Work
 
@@ -12,10 +13,9 @@ from engine.model.blocks import Work
 class Changeover:
     """The key is remembered for the block, not for each of its machines."""
 
-    def __init__(self, spec: Work, world: World) -> None:
+    def __init__(self, spec: Work, paid: Tally, world: World) -> None:
         scope, where = world.scope, f"blocks.{spec.name}"
-        is_free = spec.setup_cost is None
-        self.paid = world.ledger.tally() if is_free else world.cost_item(f"Changeover {spec.name}")
+        self.paid = paid
         self.times: Final = world.ledger.tally()
         self._scope = scope
         self._time = scope.time(spec.setup or 0.0, where + ".setup")
@@ -41,6 +41,8 @@ class Changeover:
         return part.attributes[self._drawn]
 
     def begin_again(self, part: Part, on_preempt: str) -> float:
+        """For a setup that was preempted. The station ends up set for this part."""
+        self.is_due(part)
         if on_preempt == "resume":
             return part.left
         if on_preempt == "resample":
@@ -55,3 +57,12 @@ class Changeover:
         self._scope.key = self._key
         self._scope.previous_key = self._previous_key
         self.paid.add(self._cost.value(part))
+
+
+def changeover_for(spec: Work, world: World) -> Changeover | None:
+    """None where the key can never change."""
+    is_free = spec.setup_cost is None
+    paid = world.ledger.tally() if is_free else world.cost_item(f"Changeover {spec.name}")
+    if world.plan.has_one_type and spec.setup_key == "entity.e_type" and spec.initial_key is None:
+        return None
+    return Changeover(spec, paid, world)

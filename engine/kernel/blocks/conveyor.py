@@ -52,8 +52,9 @@ class Conveyor(Holder):
         self._consider_boarding()
         return None
 
-    def withdraw(self, part: Part) -> None:
+    def withdraw(self, part: Part) -> bool:
         self._boarding.remove(part)
+        return True
 
     def _is_open(self) -> bool:
         running = self._accumulates or self._end_waiting.value == 0

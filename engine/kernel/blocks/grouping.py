@@ -60,11 +60,12 @@ class Batch(Block, Gauge):
             self._store.take(member)
         self.next.send_soon(_pack(members, self._kind, self.world))
 
-    def withdraw(self, part: Part) -> None:
+    def withdraw(self, part: Part) -> bool:
         self._group.remove(part)
         self._store.drop(part)
         if not self._group:
             self.calendar.cancel(self)
+        return True
 
     def waiting(self) -> float:
         return self._store.waiting()
@@ -140,9 +141,10 @@ class Match(Block, Gauge):
         if types[part.kind] == 0:
             del types[part.kind]
 
-    def withdraw(self, part: Part) -> None:
+    def withdraw(self, part: Part) -> bool:
         self._forget(part)
         self._stores[part.position].drop(part)
+        return True
 
     def waiting(self) -> float:
         return sum([store.waiting() for store in self._stores])

@@ -37,10 +37,11 @@ class Hold(Block, Gauge):
         self.queue.remove(part)
         self.store.take(part)
 
-    def withdraw(self, part: Part) -> None:
+    def withdraw(self, part: Part) -> bool:
         self.calendar.cancel(part)
         self.queue.remove(part)
         self.store.drop(part)
+        return True
 
     def waiting(self) -> float:
         return self.store.waiting()

@@ -141,7 +141,9 @@ class ChanceDecide(Block):
         for chance in self._chances:
             draw -= chance
             index += i64(draw >= 0)  # not a branch: the processor cannot guess it
-        return self.outputs[index if index < len(self.outputs) else -1]
+        if index == len(self.outputs):  # chances that add up to a hair less than 1
+            index -= 1
+        return self.outputs[index]
 
 
 @final

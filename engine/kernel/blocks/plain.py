@@ -1,9 +1,11 @@
-"""A short cut through PROCESS for the commonest station: one machine that it has to itself.
+"""A short cut through PROCESS for the commonest station: one whose machines serve it alone.
 
 It takes the steps of `Process`, `Lane` and `Resource` without the calls between them, which are
 most of their cost, and leaves the same state behind. So whatever is unusual about a job can fall
 back on those classes, and the tests require the same figures with and without it.
 """
+
+from __future__ import annotations
 
 from typing import Final, final
 
@@ -16,15 +18,23 @@ from engine.kernel.expressions.node import Expr
 from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
 from engine.kernel.queues import Queue
-from engine.kernel.resources import STARVED, Resource
+from engine.kernel.resources import STARVED, Resource, Unit
 from engine.kernel.world import World
 from engine.model import blocks as model
 
 
 @final
-class PlainProcess(Process):
-    """The block's own timer ends the job. The part learns of its machine only if it has to."""
+class Machine(Unit):
+    """Its own timer ends the job, so the part learns of its machine only if it has to."""
 
+    station: PlainProcess
+
+    def fire(self) -> None:
+        self.station.finish(self)
+
+
+@final
+class PlainProcess(Process):
     _queue: Queue
     _next_job: Task
 
@@ -33,7 +43,6 @@ class PlainProcess(Process):
     ) -> None:
         super().__init__(spec, duration, world)
         self._resource: Final = resource
-        self._machine: Final = resource.units[0]
         self._buffer: Buffer | None = None  # right after it
         self._following: PlainProcess | None = None  # right after that
 
@@ -41,14 +50,11 @@ class PlainProcess(Process):
         super().start()
         self._queue = self.lane.queue
         self._next_job = NextJob(self)
-        self._machine.pool = self._resource
-        self._machine.lane = self.lane
+        for machine in self._resource.units:
+            assert isinstance(machine, Machine)
+            machine.station, machine.pool, machine.lane = self, self._resource, self.lane
         buffer = self.next
-        if (
-            isinstance(buffer, Buffer)
-            and buffer.places.capacity > 0
-            and not self.world.plan.reserves
-        ):
+        if isinstance(buffer, Buffer) and buffer.places.capacity and not self.world.plan.reserves:
             self._buffer = buffer
             if isinstance(buffer.next, PlainProcess):
                 self._following = buffer.next
@@ -76,10 +82,8 @@ class PlainProcess(Process):
             self._resource.queued.add(now, part.presence)
 
     def take_next_job(self) -> None:
-        if self._resource.free == 0:
-            return
-        if self._resource.wanted == 0:
-            self._resource.turn(self._machine, STARVED)
+        if self._resource.free == 0 or self._resource.wanted == 0:
+            self._resource.fire()  # something else came first
             return
         now = self.calendar.now
         part = self._queue.pop()
@@ -97,27 +101,26 @@ class PlainProcess(Process):
         else:
             self.waiting_inside -= 1
         part.lost = False
-        self._resource.occupy(self._machine, part)
+        machine = self._resource.occupy(part)
         duration = self.duration.value(part)
-        changeover = self.changeover
-        if changeover is not None and changeover.is_due(part):
-            part.hold(self._machine)
+        if self.changeover is not None and self.changeover.is_due(part):
+            part.hold(machine)
             part.step = SETUP
             part.service = duration
-            part.work(changeover.begin(part))
-        elif part.units is None and (part.fragile == 0 or self._machine.outlasts(duration)):
-            self.calendar.after(duration, self)
+            part.work(self.changeover.begin(part))
+        elif part.units is None and (part.fragile == 0 or machine.outlasts(duration)):
+            self.calendar.after(duration, machine)
         else:
-            part.hold(self._machine)
+            part.hold(machine)
             part.step = SERVICE
             part.work(duration)
 
-    def fire(self) -> None:
-        part = self._machine.part
+    def finish(self, machine: Unit) -> None:
+        part = machine.part
         buffer = self._buffer
         if buffer is not None and buffer.places.has_room():
             buffer.places.take()
-            self._let_go(part)
+            is_wanted = self._let_go(machine, part)
             part.holder = buffer
             part.buffered = True
             following = self._following
@@ -126,26 +129,34 @@ class PlainProcess(Process):
             else:
                 buffer.next.send(part)
         elif self.can_block:
-            part.hold(self._machine)
+            part.hold(machine)
             self.offer(part, self.next)
             return
         else:
-            self._let_go(part)
+            is_wanted = self._let_go(machine, part)
             self.next.send(part)
-        self.take_next_job()
+        if is_wanted:
+            self.take_next_job()
 
     def vacate(self, part: Part) -> None:
-        part.drop(self._machine)
-        self._let_go(part)
-        self.calendar.soon(self._next_job)
+        machine = part.unit_of(self._resource)
+        assert machine is not None
+        part.drop(machine)
+        if self._let_go(machine, part):
+            self.calendar.soon(self._next_job)
 
-    def _let_go(self, part: Part) -> None:
+    def _let_go(self, machine: Unit, part: Part) -> bool:
+        """Whether the machine is free, and a job is there for the station to give it."""
         self.count_out(part)
-        if self._machine.stops > 0 or self._resource.keeps_books:
-            self._resource.take_back(self._machine)
-        else:
-            self._resource.vacate(self._machine, part)
-            self._resource.free = 1
+        if machine.stops > 0 or self._resource.follows_jobs:
+            self._resource.take_back(machine)
+            return False
+        self._resource.vacate(machine, part)
+        self._resource.stack(machine)
+        if self._resource.wanted > 0:
+            return True
+        self._resource.turn(machine, STARVED)
+        return False
 
 
 @final
@@ -161,6 +172,6 @@ def process(spec: model.Process, world: World) -> Process:
     duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
     if spec.name not in world.plan.plain:
         return Process(spec, duration, world)
-    resource = world.pools[spec.machine or ""]
+    resource = world.pools[world.plan.plain[spec.name]]
     assert isinstance(resource, Resource)
     return PlainProcess(spec, duration, resource, world)

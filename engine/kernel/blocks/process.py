@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from engine.kernel.blocks.base import Block
-from engine.kernel.blocks.changeover import Changeover
+from engine.kernel.blocks.changeover import changeover_for
 from engine.kernel.blocks.queueing import (
     ARRIVING,
     AWAITING_WORKER,
@@ -41,9 +41,8 @@ class Process(Queueing):
         self._worker_leaves = has_worker and not keeps_all and not stays
         self._worker_stays = has_worker and not keeps_all and stays
         self.can_block = self.can_block and (self._released is not None or self._worker_stays)
-        self.changeover = None
-        if work is not None and (work.setup is not None or work.setup_cost is not None):
-            self.changeover = Changeover(work, world)
+        self._has_setups = work is not None and (work.setup, work.setup_cost) != (None, None)
+        self.changeover: Final = changeover_for(work, world) if work and self._has_setups else None
         self._on_preempt = "resume" if work is None else work.on_preempt
         self._preempts = work is not None and work.preempt
         self._preempted = world.ledger.tally()
@@ -134,12 +133,12 @@ class Process(Queueing):
         elif resumed == SERVICE:
             part.service = part.left if self._on_preempt == "resume" else part.span
         changeover = self.changeover
-        if changeover is not None and changeover.is_due(part):
-            part.step = SETUP
-            part.work(changeover.begin(part))
-        elif changeover is not None and resumed == SETUP:
+        if changeover is not None and resumed == SETUP:
             part.step = SETUP
             part.work(changeover.begin_again(part, self._on_preempt))
+        elif changeover is not None and changeover.is_due(part):
+            part.step = SETUP
+            part.work(changeover.begin(part))
         else:
             self._serve(part)
 
@@ -226,7 +225,7 @@ class Process(Queueing):
             self.report_blocking(pool, kpis)
         changeover = self.changeover
         preemptive = pool is not None and any(lane.preempts for lane in pool.lanes)
-        if preemptive or changeover is not None or self.turns_parts_away():
+        if preemptive or self._has_setups or self.turns_parts_away():
             row = f"queue/{self.name}/"
             self.report_leavers(row, kpis)
             kpis[row + "Preempted"] = self._preempted.count

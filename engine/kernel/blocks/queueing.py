@@ -161,12 +161,13 @@ class Queueing(Holder):
             self._give_up_place(part)
         self._turn_away(part, "renege").send(part)
 
-    def withdraw(self, part: Part) -> None:
+    def withdraw(self, part: Part) -> bool:
         if self.space is not None:
             self.space.waiting.remove(part)
         else:
             self.calendar.cancel(part)
             self.lane.leave(part)
+        return True
 
     def _give_up_place(self, part: Part) -> None:
         place = part.place

@@ -51,8 +51,9 @@ class Buffer(Block, Gauge):
     def vacate(self, part: Part) -> None:
         self.places.free()
 
-    def withdraw(self, part: Part) -> None:
+    def withdraw(self, part: Part) -> bool:
         self.places.waiting.remove(part)
+        return True
 
     def buffers_in(self, space: Space) -> bool:
         return space is self.places

@@ -75,6 +75,12 @@ class TimedSource(Source):
         else:
             self.calendar.after(gap, self)
 
+    def arrive_at(self, time: float) -> None:
+        if self._loses:
+            self.arrive_after(max(0.0, time - self.calendar.now))
+        else:
+            self.calendar.at(time, self)
+
     def fire(self) -> None:
         refused = self._offered
         if refused is not None:
@@ -102,10 +108,11 @@ class TimedSource(Source):
         self._offered = None
 
     def _lose(self, part: Part) -> None:
-        part.block.withdraw(part)
+        is_lost = part.block.withdraw(part)
         part.accept()
-        part.lost = True
-        self.population.dispose(part, False)
+        if is_lost:
+            part.lost = True
+            self.population.dispose(part, False)
 
 
 @final
@@ -131,7 +138,7 @@ class ListSource(TimedSource):
 
     def plan_next(self) -> None:
         if self._times:
-            self.calendar.at(self._times.pop(), self)
+            self.arrive_at(self._times.pop())
 
 
 @final

@@ -26,6 +26,7 @@ from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.model.handling import Segment
 
+CALLING: Final = 0
 FETCHING: Final = 1
 LOADING: Final = 2
 CARRYING: Final = 3
@@ -167,8 +168,15 @@ class Transport(Holder):
             self._set_out(part)
         else:
             part.dismiss_escorts()
+            part.step = CALLING
             self._call_from(origin).request(part)
         return None
+
+    def withdraw(self, part: Part) -> bool:
+        if part.step != CALLING:
+            return False
+        self._call_from(self._origin(part)).leave(part)
+        return True
 
     def _origin(self, part: Part) -> Dock:
         station = self._itinerary.station_of(part)
