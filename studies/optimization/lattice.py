@@ -12,6 +12,7 @@ from studies.factors import Space, Total, Values
 Steps = NDArray[np.int64]
 
 _CONTINUOUS_STEPS = 1000
+_SCARCE = 1  # steps
 _ALL_EXCHANGES = 4  # up to this many factors in a total, every exchange is tried
 
 
@@ -91,7 +92,8 @@ class Lattice:
     ) -> Iterator[Steps]:
         """Among many factors, each trades with the one that has most to give or most room.
 
-        That measures every factor's gain and loss without leaving the total.
+        That measures every factor's gain and loss without leaving the total. Scarce places are also
+        handed to the neighbours: next to each other they do the same job, so effects do not add up.
         """
         weights, has = np.array(total.weights), here[members]
         room = self.tops[members] - has
@@ -100,7 +102,11 @@ class Lattice:
         if len(members) > _ALL_EXCHANGES:
             giver = int(np.argmax(has * weights))
             taker = giver if room[giver] >= stride else int(np.argmax(room * weights))
-            pairs = [(to, away) for to, away in pairs if away == giver or to == taker]
+            pairs = [
+                (to, away)
+                for to, away in pairs
+                if away == giver or to == taker or (abs(to - away) == 1 and has[away] <= _SCARCE)
+            ]
         for to, away in pairs:
             common = math.gcd(weights[to], weights[away])
             up, down = weights[away] // common, weights[to] // common

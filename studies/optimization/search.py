@@ -25,6 +25,7 @@ Search = Generator[Batch, None, Answer]
 
 FEW_POINTS = 200
 _WIDEST, _STEERED = 0.5, 0.0  # strides, as shares of a factor's typical value
+_PATIENCE, _WANDER_PARTS = 6, 100_000
 _PAIRS_ALONE = 2  # besides one for each factor
 _MOST_PAIRED = 60  # for each factor
 
@@ -39,10 +40,14 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
     if steering := Steering.of(lab, space, start):
         for point, n, stage in steering.steps():
             yield Batch([point], n, stage)
-        finalists = steering.roundings()
-        if steering.is_rough:
-            return (yield from _exchange(lab, lattice, finalists[0], _STEERED))
-        return (yield from _try(lab, finalists, lab.first)).points
+        scores = yield from _try(lab, steering.roundings(), lab.first)
+        if not steering.is_rough:
+            return scores.points
+        start = scores.points[scores.leader if _is_progress(scores, 2, 0) else 0]
+        finalists = yield from _exchange(lab, lattice, start, _STEERED)
+        if lattice.steps(start).mean() < 1:
+            finalists = [*(yield from _wander(lab, lattice, finalists[0])), *finalists[:3]]
+        return finalists
     scale = _WIDEST if start is None else _WIDEST / 4
     starts = _starts(lab, lattice) if start is None else [start]
     scores = yield from _try(lab, starts, lab.first)
@@ -87,11 +92,7 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
     """
     n, steered = lab.first, scale == _STEERED
     while True:
-        here = lattice.steps(center)
-        moves = lattice.moves(here, scale)
-        probes = yield from _try(lab, [center, *(lattice.values(here + m) for m in moves)], n)
-        combined = map(lattice.values, _combinations(lattice, probes))
-        scores = yield from _try(lab, [*probes.points, *combined], n)
+        scores = yield from _look_around(lab, lattice, center, scale, n)
         lab.lead(scores)
         clear = _is_progress(scores, max(scores.z, 3) if steered else 2, lab.resolution(scores))
         if clear or not steered:
@@ -109,6 +110,35 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
         else:
             lab.cut_short |= vague or lab.room < n
             return [center, *(scores.points[i] for i in scores.order[: FINALISTS - 1])]
+
+
+def _wander(lab: Lab, lattice: Lattice, center: Values) -> Search[list[Values]]:
+    """Tabu search: go on to the best neighbour not yet visited, even if it is worse.
+
+    With fewer places than buffers, an improvement may need several of them to shift at once.
+    """
+    n = max(lab.first, round(_WANDER_PARTS / lab.parts))
+    visited, best = [center], [center]
+    while len(visited) - visited.index(best[0]) <= _PATIENCE and lab.room >= 2 * n:
+        scores = yield from _look_around(lab, lattice, visited[-1], _STEERED, n)
+        new = [scores.points[i] for i in scores.order if scores.points[i] not in visited]
+        if not new:
+            break
+        visited.append(new[0])
+        scores = lab.measure(visited, n, SEARCH)
+        best = [scores.points[i] for i in scores.order]
+    return best[: FINALISTS // 2]
+
+
+def _look_around(
+    lab: Lab, lattice: Lattice, center: Values, scale: float, n: int
+) -> Search[Scores]:
+    """The scores of a point, of each move from it, and of their most promising sums."""
+    here = lattice.steps(center)
+    neighbours = [lattice.values(here + move) for move in lattice.moves(here, scale)]
+    probes = yield from _try(lab, [center, *neighbours], n)
+    combined = map(lattice.values, _combinations(lattice, probes))
+    return (yield from _try(lab, [*probes.points, *combined], n))
 
 
 def _is_progress(scores: Scores, z: float, resolution: float) -> bool:

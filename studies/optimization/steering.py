@@ -80,8 +80,11 @@ class Steering:
         spare = round(float((self._places - whole).sum()))
         up, down = order[:spare], order[spare:]
         swaps = [[*up[:i], *up[i + 1 :], j] for i in range(spare)[-2:] for j in down[:2]]
-        rounded = (whole + np.isin(range(len(whole)), raised) for raised in (up, *swaps))
-        return list(dict.fromkeys(self._total.nearest(places.tolist()) for places in rounded))
+        rounded = [whole + np.isin(range(len(whole)), raised) for raised in (up, *swaps)]
+        # `nearest` carries each rounding error on to the next buffer, which spreads scarce places.
+        return list(
+            dict.fromkeys(self._total.nearest(p.tolist()) for p in [*rounded, self._places])
+        )
 
     @property
     def is_rough(self) -> bool:
