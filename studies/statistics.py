@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from studies import student
+
 ALPHA = 0.05  # intervals are 95% unless a caller asks for another level
 ROUNDING = 1e-10  # relative differences below this come from arithmetic, not from the model
 
@@ -46,9 +48,12 @@ class Estimate:
 
 def t_quantile(df: ArrayLike, alpha: float = ALPHA) -> np.ndarray:
     """The half-width of a two-sided interval in standard errors; NaN where `df` is not positive."""
-    from scipy.special import stdtrit
-
-    return np.asarray(-stdtrit(np.asarray(df, dtype=float), alpha / 2))
+    given = np.asarray(df, dtype=float)
+    usable = given > 0
+    distinct = tuple(sorted(set(given[usable].tolist())))
+    found = np.full(given.shape, np.nan)
+    found[usable] = student.quantiles(distinct, alpha)[np.searchsorted(distinct, given[usable])]
+    return found
 
 
 def estimates(matrix: ArrayLike, alpha: float = ALPHA) -> list[Estimate]:
@@ -112,8 +117,6 @@ def _moments(matrix: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _intervals(
     mean: np.ndarray, se: np.ndarray, n: np.ndarray, df: np.ndarray, alpha: float
 ) -> list[Estimate]:
-    half, varies = se.copy(), se > 0
-    if varies.any():  # otherwise SciPy need not be loaded
-        half[varies] *= t_quantile(df[varies], alpha)
+    half = np.where(se > 0, se * t_quantile(df, alpha), se)
     columns = (column.tolist() for column in (mean, mean - half, mean + half, se, n))
     return [Estimate(*row) for row in zip(*columns, strict=True)]

@@ -31,7 +31,7 @@ def test_each_help_has_an_example(naga, command):
     ("args", "unwanted"),
     [
         (["--help"], {"numpy", "studies"}),
-        (["run", *QUICK], {"pandas", "scipy.stats", "pyarrow", "optuna", "plotly"}),
+        (["run", *QUICK], {"pandas", "scipy", "pyarrow", "optuna", "plotly"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(args, unwanted):

@@ -5,7 +5,14 @@ import pytest
 from scipy import stats
 
 from studies.comparison import Comparison
-from studies.statistics import Estimate, estimate, estimates, paired_difference, welch_difference
+from studies.statistics import (
+    Estimate,
+    estimate,
+    estimates,
+    paired_difference,
+    t_quantile,
+    welch_difference,
+)
 from studies.warmup import mser5
 from studies.wording import listing, number, plus_minus
 
@@ -15,6 +22,12 @@ B = np.random.default_rng(2).normal(9, 3, 12)
 
 def bounds(found):
     return pytest.approx((found.lb, found.ub))
+
+
+@pytest.mark.parametrize("alpha", [0.5, 0.05, 1e-3, 1e-6, 1e-12])
+def test_t_quantiles_agree_with_scipy(alpha):
+    df = [19, 1, 1.01, 2, 4.7, 19, 100, 1e7, 1e13, 0, -1, np.nan]
+    assert t_quantile(df, alpha) == pytest.approx(stats.t.isf(alpha / 2, df), 1e-11, nan_ok=True)
 
 
 def test_intervals_agree_with_scipy():
