@@ -48,6 +48,10 @@ class RunError(NagaError):
     """A replication cannot go on: a deadlock (`E_DEADLOCK`), a bad value or a limit."""
 
 
+def run_error(code: str, where: str, message: str, hint: str) -> RunError:
+    return RunError(Problem(code, where, message, hint))
+
+
 def nearest_name(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_folded = {option.casefold(): option for option in known}
     folded, options = name.casefold(), sorted(by_folded)

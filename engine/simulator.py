@@ -47,8 +47,8 @@ class Simulator:
     """
 
     def __init__(self, model: Model, run_length: float | None, warmup: float) -> None:
-        self.run_length = run_length
-        self.warmup = warmup
+        self.run_length = None if run_length is None else float(run_length)
+        self.warmup = float(warmup)
         self._plan = Plan(model)
 
     def keys(self) -> list[str]:

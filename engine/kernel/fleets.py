@@ -15,6 +15,7 @@ from engine.kernel.resources import Resource, Unit
 from engine.kernel.statistics import Tally, percent
 from engine.kernel.world import World
 from engine.model import handling
+from engine.problems import run_error
 
 if TYPE_CHECKING:
     from engine.kernel.blocks.base import Block
@@ -75,7 +76,7 @@ class Mover(Unit):
         if way.time == math.inf:
             names = fleet.world.plan.roads.node_names
             message = f"{fleet.name} finds no path from {names[self.node]} to {names[node]}."
-            raise fleet.world.error("E_NO_PATH", "network", message, "Add a segment.")
+            raise run_error("E_NO_PATH", "network", message, "Add a segment.")
         fleet.count_way(way)
         self._leg_length += way.length
         if node >= 0:

@@ -10,7 +10,7 @@ from engine.kernel.part import Part
 from engine.kernel.scope import Scope
 from engine.kernel.statistics import Ledger, ratio
 from engine.limits import MAX_PARTS
-from engine.problems import Problem, RunError
+from engine.problems import run_error
 
 
 @final
@@ -90,9 +90,9 @@ class Population:
 
     def _new_part(self) -> Part:
         if len(self.parts) >= MAX_PARTS:
-            message = f"More than {MAX_PARTS:,} parts are in the system at {self.calendar.now:.6g}."
+            message = f"more than {MAX_PARTS:,} parts are in the system."
             hint = "Parts come faster than they leave: shorten the run, or use a saturated source."
-            raise RunError(Problem("E_TOO_MANY_PARTS", "", message, hint))
+            raise run_error("E_TOO_MANY_PARTS", "", message, hint)
         part = Part(self.calendar)
         part.attributes = vec[float]([0.0] * self.scope.slots)
         self.parts.append(part)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -14,6 +15,7 @@ from engine.kernel.statistics import ratio
 from engine.kernel.wiring import wire
 from engine.kernel.world import World
 from engine.limits import MAX_EVENTS_AT_ONCE
+from engine.problems import RunError, run_error
 
 # Steps between two looks at Ctrl-C, limits and deadlocks: a few milliseconds.
 SLICE: Final = 100_000
@@ -45,7 +47,7 @@ class Replication:
         if warmup > 0:
             if not self.advance(warmup):
                 message = f"nothing is left to happen, before the warm-up ends at {warmup:g}."
-                raise self.world.error("E_EMPTY_WINDOW", "", message, "Shorten the warm-up.")
+                raise self._timed(run_error("E_EMPTY_WINDOW", "", message, "Shorten the warm-up."))
             self.restart()
         if run_length is None:
             self.advance(math.inf)
@@ -64,12 +66,12 @@ class Replication:
         calendar = self._calendar
         steps_at_once: i64 = 0
         before = calendar.now
-        while not calendar.run(until, SLICE):
+        while not self._run_slice(until):
             self._pulse()
             steps_at_once = steps_at_once + SLICE if calendar.now == before else 0
             before = calendar.now
             if steps_at_once >= MAX_EVENTS_AT_ONCE:
-                raise endless_loop(self.world, "")
+                raise self._timed(endless_loop(""))
             self._steps_unchecked += SLICE
             if self._steps_unchecked > 100 * (
                 len(self.world.population.parts) + len(self.world.blocks)
@@ -81,6 +83,17 @@ class Replication:
             return calendar.now >= until
         calendar.now = until
         return True
+
+    def _run_slice(self, until: float) -> bool:
+        try:
+            return self._calendar.run(until, SLICE)
+        except RunError as error:
+            raise self._timed(error) from None
+
+    def _timed(self, error: RunError) -> RunError:
+        problem = error.problems[0]
+        message = f"At time {self._calendar.now:.6g}: {problem.message}"
+        return RunError(replace(problem, message=message))
 
     def restart(self) -> None:
         """End the warm-up: statistics start again, while parts, queues and variables stay."""

@@ -1,10 +1,13 @@
 """Watches a replication instant by instant, from outside: a run that is not traced pays nothing."""
 
-from typing import NamedTuple
+from typing import NamedTuple, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
 from engine.kernel.replication import Replication
-from engine.kernel.resources import BLOCKED, DOWN, OFF_SHIFT, STARVED, STATES, WORKING
+from engine.kernel.resources import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING, Unit
 from engine.problems import RunError
 
 
@@ -21,11 +24,38 @@ class TraceRow(NamedTuple):
     off_shift: int
 
 
+@final
+class Watch:
+    """One block's state, as it was last recorded."""
+
+    def __init__(self, block: Block) -> None:
+        pool = block.machines()
+        members = [] if pool is None else pool.members()
+        self._block = block
+        self._units = vec[Unit]([unit for member in members for unit in member.units])
+        self._states = vec[i64]([STARVED] * len(self._units))
+        self._waiting = 0.0 if block.space is None and pool is None else -1.0  # -1: show at once
+
+    def has_changed(self) -> bool:
+        waiting = self._block.waiting()
+        changed = waiting != self._waiting
+        self._waiting = waiting
+        for index in range(len(self._units)):
+            if self._states[index] != self._units[index].state:
+                self._states[index] = self._units[index].state
+                changed = True
+        return changed
+
+    def row(self, time: float) -> TraceRow:
+        states = list(self._states)
+        counts = [states.count(state) for state in (WORKING, BLOCKED, STARVED, DOWN, OFF_SHIFT)]
+        return TraceRow(time, self._block.name, int(self._waiting), *counts)
+
+
 def trace(replication: Replication, until: float, max_rows: int) -> list[TraceRow]:
     """Stops with the instant in which it reaches `max_rows`."""
     calendar = replication.world.calendar
-    blocks = list(replication.world.blocks.values())
-    shown = [[0] * (STATES + 1) if _starts_unseen(block) else [] for block in blocks]
+    watches = [Watch(block) for block in replication.world.blocks.values()]
     rows: list[TraceRow] = []
     time = 0.0
     while time <= until and len(rows) < max_rows:
@@ -33,31 +63,8 @@ def trace(replication: Replication, until: float, max_rows: int) -> list[TraceRo
             replication.advance(time)
         except RunError:
             until = time  # the rows so far show how it came about
-        for index, block in enumerate(blocks):
-            state = _state(block)
-            if state != shown[index]:
-                shown[index] = state
-                counts = [
-                    state[each] for each in (STATES, WORKING, BLOCKED, STARVED, DOWN, OFF_SHIFT)
-                ]
-                rows.append(TraceRow(time, block.name, *counts))
+        rows.extend([watch.row(time) for watch in watches if watch.has_changed()])
         if calendar.is_empty() or time == until:
             break
         time = calendar.next_time()
     return rows
-
-
-def _starts_unseen(block: Block) -> bool:
-    return block.space is None and block.machines() is None
-
-
-def _state(block: Block) -> list[int]:
-    """Units by state, and last the parts that wait."""
-    state = [0] * (STATES + 1)
-    state[STATES] = int(block.waiting())
-    pool = block.machines()
-    if pool is not None:
-        for member in pool.members():
-            for unit in member.units:
-                state[unit.state] += 1
-    return state

@@ -14,7 +14,6 @@ from engine.kernel.plan import Plan
 from engine.kernel.population import Population
 from engine.kernel.statistics import Ledger, Tally
 from engine.kernel.store import Store
-from engine.problems import Problem, RunError
 
 if TYPE_CHECKING:
     from engine.kernel.blocks.base import Block
@@ -66,6 +65,3 @@ class World:
         if name not in self.cost_items:
             self.cost_items[name] = self.ledger.tally()
         return self.cost_items[name]
-
-    def error(self, code: str, where: str, message: str, hint: str) -> RunError:
-        return RunError(Problem(code, where, f"At time {self.calendar.now:.6g}, {message}", hint))

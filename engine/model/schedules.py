@@ -39,9 +39,12 @@ def _weekly_steps(schedule: Schedule, model: Model) -> Iterator[tuple[float, flo
     def changes() -> Iterator[tuple[float, float]]:
         for offset in range((date.max - start.date()).days):
             day = start.date() + timedelta(days=offset)
-            for second, value in _day_steps(schedule, day):
-                local = datetime.combine(day, time(), zone) + timedelta(seconds=second)
-                yield (local.timestamp() - start.timestamp()) / unit, value
+            seconds, values = zip(*_day_steps(schedule, day), strict=True)
+            midnight = datetime.combine(day, time(), zone)
+            stamps = [(midnight + timedelta(seconds=second)).timestamp() for second in seconds]
+            for index, value in enumerate(values):
+                # A time in the hour that the clocks skip would come after later ones.
+                yield (min(stamps[index:]) - start.timestamp()) / unit, value
 
     coming, initial = changes(), schedule.off_value
     for moment, value in coming:

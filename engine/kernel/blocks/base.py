@@ -16,7 +16,7 @@ from engine.kernel.space import Space
 from engine.kernel.statistics import percent
 from engine.kernel.world import World
 from engine.limits import MAX_EVENTS_AT_ONCE
-from engine.problems import RunError
+from engine.problems import RunError, run_error
 
 _MAX_HOPS: Final[i64] = MAX_EVENTS_AT_ONCE
 
@@ -49,7 +49,7 @@ class Block(Event):
         while block is not None:
             hops += 1
             if hops > _MAX_HOPS:
-                raise endless_loop(self.world, block.where)
+                raise endless_loop(block.where)
             block = block.enter(part)
 
     def send_soon(self, part: Part) -> None:
@@ -158,10 +158,10 @@ class Holder(Block):
         if part.units is None or part.unit_of(pool) is None:
             message = f"a part is to release {pool.name}, which it does not hold."
             hint = "Seize it on every way that leads here."
-            raise self.world.error("E_RELEASE_NOT_HELD", self.where, message, hint)
+            raise run_error("E_RELEASE_NOT_HELD", self.where, message, hint)
 
 
-def endless_loop(world: World, where: str) -> RunError:
+def endless_loop(where: str) -> RunError:
     message = f"{MAX_EVENTS_AT_ONCE:,} steps were taken without the clock moving."
     hint = "Look for a loop, or a source, in which nothing takes time."
-    return world.error("E_ZERO_TIME_LOOP", where, message, hint)
+    return run_error("E_ZERO_TIME_LOOP", where, message, hint)

@@ -13,6 +13,7 @@ from engine.kernel.part import Part, ticket_of
 from engine.kernel.population import PartType
 from engine.kernel.world import World
 from engine.model import blocks as model
+from engine.problems import run_error
 
 
 def _pack(members: list[Part], kind: PartType, world: World) -> Part:
@@ -107,7 +108,7 @@ class Match(Block, Gauge):
             return 0.0
         if math.isnan(part.attributes[self._slot]):
             message = f"a part has no attribute '{self._attribute}' to be matched on."
-            raise self.world.error("E_EXPRESSION", self.where, message, "Assign it first.")
+            raise run_error("E_EXPRESSION", self.where, message, "Assign it first.")
         return part.attributes[self._slot]
 
     def _put(self, part: Part) -> None:
@@ -160,7 +161,7 @@ class Separate(Block):
         if len(part.members) == 0:
             message = f"a part of type {part.kind.name} is no batch."
             hint = "Lead only batches here."
-            raise self.world.error("E_NOT_A_BATCH", self.where, message, hint)
+            raise run_error("E_NOT_A_BATCH", self.where, message, hint)
         return self.pause(part, 0.0)
 
     def leave(self, part: Part) -> Block | None:

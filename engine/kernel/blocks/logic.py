@@ -15,6 +15,7 @@ from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.model.expressions import parse
 from engine.model.expressions.terms import Call, Term
+from engine.problems import run_error
 
 VARIABLE: Final = 0
 ATTRIBUTE: Final = 1
@@ -162,7 +163,7 @@ class ConditionDecide(Block):
                 return self.outputs[index]
         if len(self.outputs) == len(self._conditions):
             hint = "Add a way out for all other parts."
-            raise self.world.error("E_NO_BRANCH", self.where, "a part meets no condition.", hint)
+            raise run_error("E_NO_BRANCH", self.where, "a part meets no condition.", hint)
         return self.outputs[-1]
 
 
@@ -186,4 +187,4 @@ class Logic(Block):
         if is_text(pick) and spelled in self._names:
             return self.outputs[self._names.index(spelled)]
         hint = f"Give a number from 0 to {len(self.outputs) - 1}, or one of {self._names}."
-        raise self.world.error("E_NO_BRANCH", self.where, f"'{spelled}' is no output.", hint)
+        raise run_error("E_NO_BRANCH", self.where, f"'{spelled}' is no output.", hint)

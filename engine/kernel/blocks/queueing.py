@@ -14,6 +14,7 @@ from engine.kernel.space import Space
 from engine.kernel.statistics import percent, ratio
 from engine.kernel.world import World
 from engine.model import blocks as model
+from engine.problems import run_error
 
 # A part's steps at a station, in order.
 ARRIVING: Final = 1
@@ -136,7 +137,7 @@ class Queueing(Holder):
         holder = part.holder
         if part.unit_of(pool) is not None and (holder is None or not holder.frees(pool)):
             message = f"a part asks for {pool.name}, which it still holds."
-            raise self.world.error("E_SEIZE_HELD", self.where, message, "Release it first.")
+            raise run_error("E_SEIZE_HELD", self.where, message, "Release it first.")
 
     def claim(self, part: Part, lane: Lane, resource: Resource) -> None:
         if part.buffered:

@@ -13,6 +13,7 @@ from engine.kernel.part import Part
 from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.model.handling import Step
+from engine.problems import run_error
 
 
 @final
@@ -60,7 +61,6 @@ class Itinerary:
         }
         texts = 1 + max([0, *[int(text_index(scope.text(name))) for name in [*named, *routings]]])
         self.named = named
-        self._world = world
         self._station = scope.slot("station")
         self._sequence = scope.slot("sequence")
         self._step = scope.slot("step")
@@ -85,7 +85,7 @@ class Itinerary:
         step = part.attributes[self._step]
         if stops is None or not step >= 0:
             hint = "Give it one of the model's sequences, in its CREATE or with `entity.sequence`."
-            raise self._world.error("E_NO_SEQUENCE", where, "a part has no sequence.", hint)
+            raise run_error("E_NO_SEQUENCE", where, "a part has no sequence.", hint)
         if step >= float(len(stops)):
             return None
         stop = stops[i64(step)]
@@ -135,7 +135,7 @@ class Route(Block):
         time = self._atlas.way(part.node, station.node).time
         if time == math.inf:
             message = f"a part finds no path to {station.name}."
-            raise self.world.error("E_NO_PATH", self.where, message, "Add a segment.")
+            raise run_error("E_NO_PATH", self.where, message, "Add a segment.")
         return self.pause(part, time)
 
     def leave(self, part: Part) -> Block | None:

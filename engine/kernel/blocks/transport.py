@@ -25,6 +25,7 @@ from engine.kernel.resources import Resource
 from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.model.handling import Segment
+from engine.problems import run_error
 
 CALLING: Final = 0
 FETCHING: Final = 1
@@ -183,7 +184,7 @@ class Transport(Holder):
         if station is None or (station.node < 0 and self.world.model.network is not None):
             message = "a part is to be fetched, but its last STATION has no node."
             hint = "Put a STATION with a `node` before the TRANSPORT."
-            raise self.world.error("E_NO_ORIGIN", self.where, message, hint)
+            raise run_error("E_NO_ORIGIN", self.where, message, hint)
         return self._dispatch.dock(station)
 
     def _call_from(self, origin: Dock) -> Call:
