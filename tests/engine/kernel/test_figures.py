@@ -1,0 +1,167 @@
+"""The window, the bottleneck, percentiles, and a replication's course."""
+
+import math
+from collections import Counter
+from itertools import groupby, pairwise
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import studies
+from engine.kernel.statistics import Spread
+from engine.kpis import LEAD_TIME, THROUGHPUT, WIP, WIP_GROWTH
+from engine.problems import InputError
+from engine.simulator import Simulator
+from tests.engine.kernel.building import (
+    arrivals,
+    block,
+    buffer,
+    done,
+    every,
+    failure,
+    machine,
+    run,
+    saturated,
+    simulator,
+)
+from tests.engine.kernel.random_models import LINE, random_models
+
+TENS = [saturated(), machine("work", 10), done()]
+
+
+def test_a_job_across_the_end_of_the_warmup_counts_from_there():
+    kpis = run(*TENS, warmup=5, until=25)
+    assert (kpis["system/Total Entities Completed"], kpis[THROUGHPUT]) == (2, 0.1)
+    assert kpis["resource/work/Usage % (snapshot)"] == 100
+    assert kpis[LEAD_TIME] == 10  # but a part's time is whole
+
+
+def test_a_warmup_as_long_as_the_run_is_refused():
+    with pytest.raises(InputError, match="warm-up"):
+        studies.run({"blocks": TENS}, warmup=25, run_length=25)
+
+
+def test_events_at_the_warmup_belong_to_it_and_those_at_the_end_count():
+    assert run(*TENS, warmup=10, until=30)["system/Total Entities Completed"] == 2
+    tenths = run(saturated(), machine("work", 0.1), done(), until=2.4)
+    assert tenths["system/Total Entities Completed"] == 24
+
+
+def test_the_window_ends_with_the_last_event_if_the_model_empties():
+    patient = machine("work", 10, renege_after=500, leave_to="done")
+    assert run(arrivals(0, 0), patient, done(), until=1000)["system/Simulation Time"] == 20
+
+
+def test_wip_growth_is_the_rate_at_which_a_backlog_builds():
+    kpis = run(every(1), machine("work", 2), done(), until=400)
+    assert (kpis[THROUGHPUT], kpis[WIP_GROWTH]) == approx((0.5, 0.5))
+
+
+def test_the_bottleneck_is_not_the_station_behind_the_longest_queue():
+    blocks = [every(0.5), machine("fast", 1), buffer(1), machine("slow", 2), done()]
+    kpis = run(*blocks, warmup=20, until=100)
+    assert kpis["resource/fast/Queue Length Avg"] > kpis["resource/slow/Queue Length Avg"]
+    assert (kpis["station/fast/Bottleneck %"], kpis["station/slow/Bottleneck %"]) == (0, 100)
+
+
+def test_a_repair_counts_as_active():
+    blocks = [saturated(), machine("frail", 1), buffer(1), machine("steady", 2), done()]
+    kpis = run(*blocks, failures=[failure("frail", 0.5, 1)], warmup=20, until=100)
+    assert kpis["station/frail/Working %"] < kpis["station/steady/Working %"]
+    assert kpis["station/frail/Bottleneck %"] == 100
+
+
+def shares_of_the_longest_active_period(rows, stations, warmup, end):
+    """By brute force. Time in which periods of equal length lead is counted under None."""
+    instants = [(time, list(group)) for time, group in groupby(rows, lambda row: row.time)]
+    active_since, shares = {}, Counter()
+    for (time, changes), (following, _) in pairwise([*instants, (end, [])]):
+        for row in changes:
+            if row.block in stations and row.working + row.down > 0 == row.blocked + row.starved:
+                active_since.setdefault(row.block, time)
+            else:
+                active_since.pop(row.block, None)
+        leaders = [name for name, t in active_since.items() if t == min(active_since.values())]
+        if leaders:
+            length = max(0, following - max(time, warmup))
+            shares[leaders[0] if len(leaders) == 1 else None] += 100 * length / (end - warmup)
+    return shares
+
+
+def test_bottleneck_shares_agree_with_the_trace():
+    exact = 0
+    for seed, model in random_models(range(30), LINE):
+        simulation = Simulator(model, 100, 10)
+        kpis = simulation.run(0, 0)
+        stations = [each.name for each in model.blocks if each.type == "PROCESS"]
+        shares = shares_of_the_longest_active_period(simulation.trace(0, 0), stations, 10, 100)
+        found = {name: kpis[f"station/{name}/Bottleneck %"] for name in stations}
+        assert sum(found.values()) == approx(shares.total()), seed
+        for name, share in found.items():
+            assert shares[name] - 1e-9 <= share <= shares[name] + shares[None] + 1e-9, seed
+        exact += len(stations) > 1 and shares[None] == 0
+    assert exact >= 5
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1, 1e7])
+@pytest.mark.parametrize("size", [1, 2, 30, 3000])
+def test_percentiles_are_within_one_per_cent(size, scale):
+    values, spread = scale * np.random.default_rng(size).lognormal(0, 1.5, size), Spread()
+    for value in values.tolist():
+        spread.add(value)
+    for share in (0.5, 0.95, 0.99):
+        assert spread.quantile(share) == approx(np.quantile(values, share), rel=0.01)
+
+
+def test_a_part_type_reports_the_spread_of_its_times():
+    wait = block("DELAY", "wait", duration="1000000000 + entity.id")
+    kpis = run(arrivals(*[0] * 100), wait, done())
+    assert kpis["entity/PART/Std Time"] == approx(np.std(range(100), ddof=1))
+    kpis = run(arrivals(*[0] * 101), machine("work", 1), done())
+    found = [kpis[f"entity/PART/{name} Time"] for name in ("Min", "Avg", "P95", "P99", "Max")]
+    assert found == approx([1, 51, 96, 100, 101], rel=0.01)
+
+
+def test_a_series_covers_the_warmup_and_goes_on_when_the_model_is_empty():
+    series = simulator(arrivals(0, 0, 0), machine("work", 4), done(), warmup=5, until=30).series(
+        0, 0, 3
+    )
+    assert series.time == [10, 20, 30]
+    assert series.throughput == [0.2, 0.1, 0]
+    assert series.wip == approx([2.2, 0.2, 0])
+    assert series.lead_time == approx([6, 12, math.nan], nan_ok=True)
+
+
+def test_series_and_lead_times_describe_the_same_replication_as_its_kpis():
+    simulation = simulator(every("EXPO(1)"), machine("work", "EXPO(0.8)"), done(), until=400)
+    kpis, series = simulation.run(3, 1), simulation.series(3, 1, 8)
+    assert (np.mean(series.throughput), np.mean(series.wip)) == approx(
+        (kpis[THROUGHPUT], kpis[WIP])
+    )
+    edges, counts = simulation.lead_times(3, 1)
+    assert sum(counts) == kpis["system/Total Entities Completed"]
+    middles = [(low + high) / 2 for low, high in pairwise(edges)]
+    assert np.average(middles, weights=counts) == approx(kpis[LEAD_TIME], rel=0.01)
+
+
+def test_a_trace_has_a_row_for_each_change_and_stops_where_it_is_told():
+    simulation = simulator(arrivals(1, 1), buffer(1), machine("work", 2), done())
+    rows = simulation.trace(0, 0)
+    assert [(row.time, row.block, row.waiting, row.working, row.starved) for row in rows] == [
+        (0, "store", 0, 0, 0),
+        (0, "work", 0, 0, 1),
+        (1, "store", 1, 0, 0),
+        (1, "work", 0, 1, 0),
+        (3, "store", 0, 0, 0),
+        (5, "work", 0, 0, 1),
+    ]
+    assert simulation.trace(0, 0, until=2) == simulation.trace(0, 0, max_rows=3) == rows[:4]
+
+
+def test_a_replication_does_not_depend_on_those_run_before_it():
+    for seed, model in random_models(range(10), LINE):
+        used = Simulator(model, 50, 5)
+        other = used.run(0, 1)
+        assert repr(used.run(0, 0)) == repr(Simulator(model, 50, 5).run(0, 0)) != repr(other), seed
+        assert used.keys() == list(other), seed
