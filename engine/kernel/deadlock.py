@@ -37,10 +37,11 @@ class Wait:
 
 def check_for_knot(waits: list[Wait], holding: list[Part], seed: str) -> None:
     """Raise if some of the parts that hold a place or a unit can never move again."""
+    in_the_way = {part for wait in waits for each in wait.obstacles for part in each.parts}
     wait_of: dict[Part, Wait] = {}
     for wait in waits:
         for part in wait.parts:
-            if part.key == 0 and part.holds_anything():  # a timer would end its wait
+            if part.key == 0 and (part in in_the_way or part.members):  # a timer ends a wait
                 wait_of[part] = wait
     for part in holding:
         if part in wait_of:

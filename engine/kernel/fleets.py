@@ -42,6 +42,7 @@ class Mover(Unit):
         self.activity: i64 = IDLE
         self.activity_began = 0.0
         self.freed_at = 0.0
+        self.about_to_leave = False  # its part, whatever that waits for
         self._booked_until = 0.0
         self._leg_length = 0.0
         self._hops_home: list[Hop] = []  # the last one is under way
@@ -164,7 +165,7 @@ class Call(Lane):
         able = [mover for mover in self.fleet.movers if self.suits(mover)]
         holders = [mover.part for mover in able if mover.held]
         spare = min(len(able) - len(holders), self.fleet.most_rostered - self.fleet.held)
-        if spare > 0 or not holders:
+        if spare > 0 or not holders or any(mover.about_to_leave for mover in able):
             return None
         if len(holders) < len(able):  # any unit that comes free makes room on the shift
             holders = [mover.part for mover in self.fleet.movers if mover.held]
@@ -266,6 +267,7 @@ class Fleet(Resource):
 
     def take_back(self, unit: Unit) -> None:
         assert isinstance(unit, Mover)
+        unit.about_to_leave = False
         unit.end_stay()
         unit.do(IDLE)
         unit.freed_at = self.calendar.now

@@ -27,6 +27,7 @@ from engine.model import blocks as model
 from engine.model.handling import Segment
 from engine.problems import run_error
 
+BEING_PLACED: Final = -1
 CALLING: Final = 0
 FETCHING: Final = 1
 LOADING: Final = 2
@@ -91,6 +92,7 @@ class Trip(Event):
         calendar = self.mover.fleet.calendar
         self.destination.loaded_waits.add(calendar.now - self.mover.activity_began)
         self.mover.do(HANDLING)
+        self.mover.about_to_leave = not self.destination.cobot_stays
         part.fragile += 1
         part.halt()
         self.span = self.destination.unload.value(part)
@@ -149,6 +151,13 @@ class Transport(Holder):
         self._dispatch = shared[self._fleet.name]
 
     def enter(self, part: Part) -> Block | None:
+        if isinstance(part.holder, Transport):
+            part.accept()
+        if part.halts > 0 and part.holder is None:  # a cobot is still putting it down
+            part.block = self
+            part.step = BEING_PLACED
+            part.work(0.0)
+            return None
         destination = self._destination
         if destination is None:
             stop = self._itinerary.advance(part, self.where)
@@ -214,6 +223,9 @@ class Transport(Holder):
         part.work(duration)
 
     def wake(self, part: Part) -> None:
+        if part.step == BEING_PLACED:
+            self.send(part)
+            return
         trip = self._trip(part)
         mover, origin, destination = trip.mover, trip.origin, trip.destination
         if part.step == FETCHING:
