@@ -1,12 +1,8 @@
-"""Compares naga's figures with nagasim's on nagasim's own models, and lists those we refuse.
-
-python -m benchmarks.nagasim_agreement NAGASIM_ENVIRONMENT
-"""
+"""Compares naga's figures with nagasim's on nagasim's own models, and lists those we refuse."""
 
 import csv
 import math
 import re
-import sys
 import tempfile
 from pathlib import Path
 
@@ -125,7 +121,3 @@ def main(peer_env: Path) -> None:
     print(
         f"{sum(map(bool, refusals.values()))} of {len(refusals)} other models are refused by name."
     )
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -2,9 +2,10 @@
 
 import json
 import subprocess
-import sys
 from pathlib import Path
 from typing import Any
+
+from benchmarks.timing import NAGA
 
 # The models shipped with nagasim 0.18.0 that use only features that we have.
 SUPPORTED = (
@@ -14,7 +15,6 @@ SUPPORTED = (
     *("job_shop_routed", "mfg_line_library", "clinic_library", "warehouse_forklifts"),
     *("line_with_buffers", "automation_cell", "call_centre_day"),
 )
-OUR_COMMAND = Path(sys.executable).with_name("naga")
 
 
 def bundled_models(peer_env: Path) -> dict[str, Path]:
@@ -33,6 +33,6 @@ def output_of(*command: object) -> str:
 
 def our_answer(*arguments: object) -> dict[str, Any]:
     """What our command says in JSON, whether or not it succeeds."""
-    words = [str(word) for word in (OUR_COMMAND, *arguments, "--json")]
+    words = [str(word) for word in (NAGA, *arguments, "--json")]
     answer: dict[str, Any] = json.loads(subprocess.run(words, capture_output=True).stdout)
     return answer

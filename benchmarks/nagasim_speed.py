@@ -1,19 +1,15 @@
-"""Times naga beside nagasim on nagasim's own model files.
+"""Times naga beside nagasim on nagasim's own model files."""
 
-python -m benchmarks.nagasim_speed NAGASIM_ENVIRONMENT
-"""
-
-import sys
 import time
 from pathlib import Path
 
 from benchmarks.nagasim_peer import (
-    OUR_COMMAND,
     SUPPORTED,
     bundled_models,
     output_of,
     peer_command,
 )
+from benchmarks.timing import NAGA, best_of, command
 from engine.simulator import Simulator
 from studies import load
 
@@ -55,27 +51,18 @@ def our_seconds(file: Path) -> float:
     return spent / done
 
 
-def wall_seconds(*command: object) -> float:
-    start = time.perf_counter()
-    output_of(*command)
-    return time.perf_counter() - start
-
-
 def main(peer_env: Path) -> None:
     models = bundled_models(peer_env)
-    files = [models[name] for name in SUPPORTED]
-    timed = output_of(peer_env / "bin" / "python", "-c", PEER_TIMER, PEER_REPLICATIONS, *files)
     print(f"{'CPU time per replication':28}{'nagasim ms':>12}{'naga ms':>10}{'ratio':>9}")
-    for file, theirs in zip(files, map(float, timed.split()), strict=True):
-        ours = our_seconds(file)
-        print(f"{file.stem:28}{theirs * 1e3:12.1f}{ours * 1e3:10.3f}{theirs / ours:8.0f}x")
+    for file in (models[name] for name in SUPPORTED):
+        timed = output_of(peer_env / "bin" / "python", "-c", PEER_TIMER, PEER_REPLICATIONS, file)
+        theirs, ours = float(timed), our_seconds(file)
+        print(
+            f"{file.stem:28}{theirs * 1e3:12.1f}{ours * 1e3:10.3f}{theirs / ours:8.0f}x", flush=True
+        )
 
     study = ("scenarios", models["line_with_buffers"], "--workers", 2)
-    theirs = wall_seconds(peer_command(peer_env), *study)
-    ours = min(wall_seconds(OUR_COMMAND, *study) for _ in range(3))
+    (ours,) = best_of(3, [command(NAGA, *study)])
+    theirs = command(peer_command(peer_env), *study)()
     print("\n`naga scenarios line_with_buffers.json --workers 2`, whole command:")
     print(f"nagasim {theirs:.2f} s, naga {ours:.2f} s (best of 3), {theirs / ours:.0f}x")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
