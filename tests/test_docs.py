@@ -78,5 +78,14 @@ def test_links_resolve(page):
     assert broken == []
 
 
+def test_every_problem_code_is_explained():
+    sources = [
+        p for layer in ("engine", "studies", "naga_cli") for p in ROOT.glob(f"{layer}/**/*.py")
+    ]
+    code = "".join(path.read_text(encoding="utf-8") for path in sources)
+    manual = prose(ROOT / "docs/problems.md") + prose(ROOT / "docs/nagasim.md")
+    assert set(re.findall(r'"([EW]_[A-Z_]+)"', code)) == set(re.findall(r"`([EW]_\w+)`", manual))
+
+
 def test_readme_lists_every_page():
     assert {page.resolve() for page in DOCS} <= {file for file, _ in links(README)}

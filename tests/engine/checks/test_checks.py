@@ -43,13 +43,11 @@ def test_problems(title):
     )
 
 
-def test_every_code_is_tested_and_documented():
+def test_every_code_is_tested():
     sources = "".join(path.read_text() for path in Path(checks.__file__).parent.glob("*.py"))
     codes = set(re.findall(r'"([EW]_[A-Z_]+)"', sources))
     tested = {found.split()[0] for case in CASES.values() for found in case["finds"]}
     assert codes - tested == {"E_ENDLESS", "E_WARMUP"}  # tested below
-    manual = (HERE.parents[2] / "docs" / "problems.md").read_text(encoding="utf-8")
-    assert not [code for code in codes if f"`{code}`" not in manual]
 
 
 @pytest.mark.parametrize(
