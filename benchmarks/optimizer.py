@@ -1,12 +1,10 @@
 """Throughput lost against time, for naga's sampler, plain TPE and an even split.
 
-python -m benchmarks.optimizer [FOLDER_OF_FURTHER_LINES ...]
-
-A folder holds station tables, and may hold a best.json with the best allocation known for each.
+A folder of further lines holds station tables, and may hold a best.json with the best allocation
+known for each.
 """
 
 import json
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -116,7 +114,3 @@ def main(
     figure.update_layout(height=380 * len(lines), template="simple_white")
     figure.write_html(page)
     print(f"The plot is in {page}.")
-
-
-if __name__ == "__main__":
-    main([Path(folder) for folder in sys.argv[1:]])

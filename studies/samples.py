@@ -24,6 +24,9 @@ class Point:
     values: Mapping[str, Any] = field(default_factory=dict)
     document: Document | None = None  # another model than the study's
     window: Window | None = None  # another window than the study's
+    # From `Study.check`. Pickled, a model is small, and far quicker to restore than to build again.
+    packed_model: bytes = field(default=b"", repr=False, compare=False)
+    overloaded: bool = False  # theory shows that its queue grows without end
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,7 @@ class Sample:
     matrix: Matrix  # NaN where a KPI is undefined
     status: Status = "ok"
     problem: Problem | None = None
+    grows: bool = False  # its WIP has no steady state, as `sampling.replicate` found
 
     @property
     def n(self) -> int:
@@ -52,7 +56,7 @@ class Sample:
     def column(self, key: str) -> Matrix:
         """One KPI by replication; all NaN if this point does not have it."""
         index = _positions(self.keys).get(key)
-        return np.full(self.n, np.nan) if index is None else self.matrix[:, index]
+        return np.full(self.n, np.nan) if index is None or not self.n else self.matrix[:, index]
 
 
 @lru_cache(maxsize=64)

@@ -18,7 +18,7 @@ from studies.timescales import timescales
 DETAIL, SEARCH, SELECT, VERDICT, ESTIMATE, STEER = range(6)
 
 # The default budget, in parts that pass through the model and as bounds on its replications.
-_KERNEL_BUDGET = 3e7, 600, 20_000
+_KERNEL_BUDGET = 2e7, 600, 20_000
 _RECURRENCE_BUDGET = 5e8, 2_000, 200_000
 _FINAL_PARTS, _DETAILED_PARTS = 5e5, 1e5
 

@@ -207,9 +207,20 @@ def _confirm(lab: Lab, outcome: Race, found: Findings) -> None:
             found.winner = values
             _estimate(lab, [values], ties)
             if not lab.scores(values).infeasible[0]:
-                found.ties = [tie for tie in ties if not lab.scores(tie).infeasible[0]]
+                found.ties = [tie for tie in ties if _still_tied(lab, tie, values)]
                 return
     found.winner, found.nearest_miss = None, outcome.ranking[0]
+
+
+def _still_tied(lab: Lab, tie: Values, winner: Values) -> bool:
+    """False if the final estimate rules the point out, or shows it worse beyond indifference."""
+    if lab.scores(tie).infeasible[0]:
+        return False
+    if (sample := lab.samples[tie].get(ESTIMATE)) is None:
+        return True
+    own, best = map(lab.goal.objectives[0].of, (sample, lab.samples[winner][ESTIMATE]))
+    shortfall = paired_difference(best, own)
+    return not (shortfall.lb > 0 and shortfall.mean > lab.goal.indifference * abs(best.mean()))
 
 
 def _estimate(lab: Lab, points: list[Values], ties: Sequence[Values] = ()) -> None:

@@ -136,8 +136,8 @@ class OptimizeResult(Result):
             span = f"From {low.total} to {high.total} places"
             return f"{span}, the best {first} goes from {start} to {end}."
         if self.pareto:
-            names = listing([plain_name(o.quantity.name) for o in self.goal.objectives])
-            return f"The Pareto front of {names} has {count(len(self.pareto), 'point')}."
+            spans = listing([self._span(o.quantity.name) for o in self.goal.objectives])
+            return f"The Pareto front has {count(len(self.pareto), 'point')}, with {spans}."
         noun = "allocation" if self.is_allocation else "point"
         if self.baseline and best.name == self.baseline.name:
             return f"Today's {noun}{which} is the best found, with {level}."
@@ -148,6 +148,10 @@ class OptimizeResult(Result):
     @property
     def notes(self) -> list[str]:
         return [*self._caveats(), *self._effort()]
+
+    def _span(self, name: str) -> str:
+        means = [point.kpis[name].mean for point in self.pareto]
+        return f"{plain_name(name)} from {number(min(means))} to {number(max(means))}"
 
     def _change(self) -> str:
         if not self.gain or not self.gain.n > 1:
