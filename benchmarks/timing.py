@@ -21,7 +21,7 @@ def best_of(rounds: int, timers: Sequence[Timer]) -> list[float]:
 
 
 def per_operation(model: Model, operations: float) -> Timer:
-    """CPU nanoseconds for one part to pass one station, with all KPIs, in a run of about so many."""
+    """CPU nanoseconds for a part to pass a station, with all KPIs, in a run of about so many."""
     checked = load(model).model()
 
     def count(kpis: dict[str, float]) -> float:

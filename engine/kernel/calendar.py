@@ -1,13 +1,14 @@
 """The clock, the future events and the loop that fires them."""
 
-import math
 from typing import Final, final
 
-from librt.vecs import append, extend, vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from engine.kernel.agenda import Agenda
+
 # A key orders the events of one instant, and its low bits say which event it belongs to. So the
-# heap holds only numbers, and moving an entry costs no reference counting.
+# agenda holds only numbers, and moving an entry costs no reference counting.
 NUMBER_MASK: Final = (1 << 24) - 1
 KEY_STEP: Final = 1 << 24
 LAST: Final = 1 << 62
@@ -50,22 +51,19 @@ class Calendar:
         self.now = 0.0
         self.watchers = vec[Watcher]()
         self._events = vec[Event]()
-        self._times = vec[float]([math.inf])  # a binary heap, with `_keys`; infinite beyond `_size`
-        self._keys = vec[i64]([0])
-        self._size: i64 = 0
+        self._agenda: Final = Agenda()
         self._cancelled: i64 = 0
         self._last_key: i64 = 0
-        self._root_fired = False  # the next event to be scheduled takes its slot
         self._tasks = vec[Task]()
         self._tasks_added: i64 = 0
         self._tasks_done: i64 = 0
 
     def is_empty(self) -> bool:
-        return self._size == self._cancelled + (1 if self._root_fired else 0)
+        return self._agenda.size == self._cancelled
 
     def next_time(self) -> float:
-        """When the next event may be due, after a `run` that was not cut short."""
-        return self._times[0]
+        """When the next event may be due."""
+        return self._agenda.first_time()
 
     def soon(self, task: Task) -> None:
         """Fire a task at this instant, before any further event."""
@@ -90,7 +88,7 @@ class Calendar:
         if event.key != 0:
             event.key = 0
             self._cancelled += 1
-            if self._cancelled > 64 + self._size // 2:
+            if self._cancelled > 64 + self._agenda.size // 2:
                 self._drop_cancelled()
 
     def run(self, until: float, steps: i64) -> bool:
@@ -103,13 +101,11 @@ class Calendar:
                 continue
             if len(self.watchers) > 0 and self._ask_watchers():
                 continue
-            if self._root_fired:
-                self._remove_root()
-            time = self._times[0]
-            if time > limit or self._size == 0:
+            time = self._agenda.first_time()
+            if time > limit or self._agenda.size == 0:
                 return True
-            self._root_fired = True
-            key = self._keys[0]
+            key = self._agenda.first_key()
+            self._agenda.remove_first()
             event = self._events[key & NUMBER_MASK]
             if event.key != key:
                 self._cancelled -= 1
@@ -121,10 +117,10 @@ class Calendar:
 
     def _give_way(self, time: float, deadline: Event) -> bool:
         """Put a deadline off if only rounding has put it before another event."""
-        self._remove_root()
-        if self._times[0] > time * ROUNDING or self._size == 0 or self._keys[0] >= LAST:
+        other = self._agenda.first_time()
+        if other > time * ROUNDING or self._agenda.size == 0 or self._agenda.first_key() >= LAST:
             return False
-        self._schedule(self._times[0], deadline, LAST)
+        self._schedule(other, deadline, LAST)
         return True
 
     def _next_task(self) -> Task:
@@ -148,78 +144,20 @@ class Calendar:
         self._last_key += KEY_STEP
         key = rank | self._last_key | event.number
         event.key = key
-        if self._root_fired:
-            self._root_fired = False
-            self._sink(time, key)
-        else:
-            self._push(time, key)
+        self._agenda.add(time, key)
 
     def _register(self, event: Event) -> None:
         event.number = len(self._events)
         self._events = append(self._events, event)
 
-    def _push(self, time: float, key: i64) -> None:
-        slot = self._size
-        self._size = slot + 1
-        if slot + 1 >= len(self._times):
-            self._grow()
-        while slot > 0:
-            parent = (slot - 1) >> 1
-            other = self._times[parent]
-            if other < time or (other == time and self._keys[parent] < key):
-                break
-            self._times[slot] = other
-            self._keys[slot] = self._keys[parent]
-            slot = parent
-        self._times[slot] = time
-        self._keys[slot] = key
-
-    def _grow(self) -> None:
-        self._times = extend(self._times, [math.inf] * 16)
-        self._keys = extend(self._keys, [0] * 16)
-
-    def _remove_root(self) -> None:
-        self._root_fired = False
-        last = self._size - 1
-        self._size = last
-        time = self._times[last]
-        self._times[last] = math.inf
-        if last > 0:
-            self._sink(time, self._keys[last])
-
-    def _sink(self, time: float, key: i64) -> None:
-        """Put an entry in place of the root."""
-        times = self._times
-        keys = self._keys
-        size = self._size
-        slot: i64 = 0
-        child: i64 = 1
-        while child < size:
-            left = times[child]
-            right = times[child + 1]
-            if left != right:
-                child += i64(right < left)  # not a branch: the processor cannot guess it
-            elif child + 1 < size and keys[child + 1] < keys[child]:
-                child += 1
-            other = times[child]
-            if time <= other and (time < other or key < keys[child]):
-                break
-            times[slot] = other
-            keys[slot] = keys[child]
-            slot = child
-            child = 2 * slot + 1
-        times[slot] = time
-        keys[slot] = key
-
     def _drop_cancelled(self) -> None:
-        """Rebuild the heap, so that far-off cancelled timers cannot pile up in it."""
-        size = self._size
-        self._size = 0
-        self._cancelled = 0
-        self._root_fired = False
-        for slot in range(size):
-            key = self._keys[slot]
+        """Far-off cancelled timers must not pile up."""
+        kept: list[tuple[float, i64]] = []
+        while self._agenda.size > 0:
+            time, key = self._agenda.first_time(), self._agenda.first_key()
+            self._agenda.remove_first()
             if self._events[key & NUMBER_MASK].key == key:
-                self._push(self._times[slot], key)
-        for slot in range(self._size, size):
-            self._times[slot] = math.inf
+                kept.append((time, key))
+        self._cancelled = 0
+        for time, key in kept:
+            self._agenda.add(time, key)

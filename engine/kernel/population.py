@@ -94,7 +94,8 @@ class Population:
             hint = "Parts come faster than they leave: shorten the run, or use a saturated source."
             raise run_error("E_TOO_MANY_PARTS", "", message, hint)
         part = Part(self.calendar)
-        part.attributes = vec[float]([0.0] * self.scope.slots)
+        if self.scope.slots > 0:
+            part.attributes = vec[float]([0.0] * self.scope.slots)
         self.parts.append(part)
         return part
 
