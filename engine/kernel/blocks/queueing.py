@@ -134,8 +134,10 @@ class Queueing(Holder):
 
     def check_not_held(self, part: Part, pool: Pool) -> None:
         """Holding it is no mistake on a machine that gives it up when the part is accepted."""
-        holder = part.holder
-        if part.unit_of(pool) is not None and (holder is None or not holder.frees(pool)):
+        holder, unit = part.holder, part.unit_of(pool)
+        if unit is None:
+            return
+        if holder is None or not (holder.frees(unit.pool) or holder.frees(unit.resource)):
             message = f"a part asks for {pool.name}, which it still holds."
             raise run_error("E_SEIZE_HELD", self.where, message, "Release it first.")
 
