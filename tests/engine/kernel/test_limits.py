@@ -38,10 +38,11 @@ RUN_ERRORS = {
 
 
 @pytest.mark.parametrize(("code", "name"), RUN_ERRORS)
-def test_a_run_error_names_its_block(code, name):
+def test_a_run_error_names_its_block_and_its_time(code, name):
     problem = run_error(arrivals(0), *RUN_ERRORS[code, name], done(), **SHOP)
     assert problem.code == code
     assert problem.where.startswith(f"blocks.{name}")
+    assert "time 0" in problem.message
 
 
 def test_a_model_that_empties_in_the_warmup_has_no_figures():

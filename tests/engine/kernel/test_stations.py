@@ -16,6 +16,7 @@ from tests.engine.kernel.building import (
 )
 
 SLOW = machine("slow", 10)
+NO_PLACE = [buffer(0), SLOW]
 SHOP = {"resources": [{"name": "saw"}], "fleets": [{"name": "crew"}]}
 TAKE = block("SEIZE", "take", resource="saw", worker_fleet="crew", duration=1)
 FREE_SAW = block("RELEASE", "free saw", resource="saw")
@@ -25,7 +26,7 @@ def free_crew(rule):
     return block("RELEASE", "free crew", resource="crew", worker_when_blocked=rule)
 
 
-def busy_times(*blocks, after=(buffer(0), SLOW)):
+def busy_times(*blocks, after=NO_PLACE):
     """Of the saw and the crew. Each of two parts takes 1; the second is accepted 9 late."""
     kpis = run(arrivals(0, 0), *blocks, *after, done(), **SHOP)
     usages = [kpis.get(f"resource/{name}/Usage % (snapshot)", 0) for name in ("saw", "crew")]
@@ -192,3 +193,13 @@ def test_logic_picks_an_output_by_number_or_by_name(pick, lefts):
 def test_logic_stops_the_run_if_it_picks_no_output(pick):
     problem = run_error(*logic(pick))
     assert (problem.code, problem.where) == ("E_NO_BRANCH", "blocks.choose")
+
+
+def test_a_part_on_a_member_of_a_set_may_queue_for_that_member():
+    kpis = run(
+        *(arrivals(0), machine("rough", 1, resource="any"), buffer(0)),
+        *(machine("fine", 2, resource="mill"), done()),
+        resources=[{"name": "mill", "capacity": 2}, {"name": "lathe"}],
+        resource_sets=[{"name": "any", "members": ["mill", "lathe"]}],
+    )
+    assert kpis["system/Avg Throughput Time"] == 3
