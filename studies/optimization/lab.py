@@ -51,6 +51,8 @@ class Lab:
         asked, most = study.settings.replications, max(2, self.budget // 16)
         # The replications of a first look, of the final estimate at least, and of all other KPIs.
         self.first = max(2, min(asked or 4, most))
+        # Two show where long strides lead, but not whether a constraint is met.
+        self.glance = self.first if asked or goal.constraints else 2
         self.final = self.detailed = max(2, min(study.replications(8), most))
         if self.recurrence and not asked:
             self.final = min(max(self.final, int(_FINAL_PARTS / self.parts)), most)

@@ -26,7 +26,7 @@ Search = Generator[Batch, None, Answer]
 FEW_POINTS = 200
 _WIDEST, _STEERED = 0.5, 0.0  # strides, as shares of a factor's typical value
 _PATIENCE, _WANDER_PARTS = 6, 100_000
-_PAIRS_ALONE = 2  # besides one for each factor
+_PAIRS_ALONE = 2  # and, at the shortest stride, one more for each factor
 _MOST_PAIRED = 60  # for each factor
 
 
@@ -50,7 +50,7 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
         return finalists
     scale = _WIDEST if start is None else _WIDEST / 4
     starts = _starts(lab, lattice) if start is None else [start]
-    scores = yield from _try(lab, starts, lab.first)
+    scores = yield from _try(lab, starts, lab.glance)
     return (yield from _exchange(lab, lattice, scores.points[scores.leader], scale))
 
 
@@ -90,7 +90,8 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
     A point that steering found rests on a far longer sample than these, so luck must not move it,
     and only a single move can still hide much.
     """
-    n, steered = lab.first, scale == _STEERED
+    steered = scale == _STEERED
+    n = lab.first if steered else lab.glance
     while True:
         scores = yield from _look_around(lab, lattice, center, scale, n)
         lab.lead(scores)
@@ -137,7 +138,8 @@ def _look_around(
     here = lattice.steps(center)
     neighbours = [lattice.values(here + move) for move in lattice.moves(here, scale)]
     probes = yield from _try(lab, [center, *neighbours], n)
-    combined = map(lattice.values, _combinations(lattice, probes))
+    alone = _PAIRS_ALONE + (0 if lattice.halvings(scale) else len(here))
+    combined = map(lattice.values, _combinations(lattice, probes, alone))
     return (yield from _try(lab, [*probes.points, *combined], n))
 
 
@@ -149,7 +151,7 @@ def _is_progress(scores: Scores, z: float, resolution: float) -> bool:
     return bool(lead == error == 0 or lead > max(z * error, resolution / 4))
 
 
-def _combinations(lattice: Lattice, probes: Scores) -> Iterator[Steps]:
+def _combinations(lattice: Lattice, probes: Scores, alone: int) -> Iterator[Steps]:
     """The most promising sums of the moves from the first point, if their effects add up."""
     usable = np.flatnonzero(probes.usable)
     if len(usable) < 3 or usable[0] != 0:
@@ -173,9 +175,7 @@ def _combinations(lattice: Lattice, probes: Scores) -> Iterator[Steps]:
     first, second = first[opposed != free], second[opposed != free]
     best = best_first(effects[first] + effects[second])[: _MOST_PAIRED * len(here)]
     pairs = moves[first[best]] + moves[second[best]]
-    yield from [here + pair for pair in pairs if lattice.allows(here + pair)][
-        : len(here) + _PAIRS_ALONE
-    ]
+    yield from [here + pair for pair in pairs if lattice.allows(here + pair)][:alone]
     yield from _chain(lattice, here, pairs)
 
 
