@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Final, final
 
 from engine.kernel.calendar import Event
-from engine.kernel.resources import Resource, Unit
+from engine.kernel.resources import Resource
+from engine.kernel.units import Unit
 from engine.kernel.world import World
 from engine.model.resources import Failure
 

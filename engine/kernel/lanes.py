@@ -12,8 +12,9 @@ from mypy_extensions import i64
 
 from engine.kernel.deadlock import Obstacle, Wait
 from engine.kernel.part import Part
+from engine.kernel.pools import Pool
 from engine.kernel.queues import Queue, RankedQueue, goes_before
-from engine.kernel.resources import Pool, Resource
+from engine.kernel.resources import Resource
 
 if TYPE_CHECKING:
     from engine.kernel.blocks.base import Block

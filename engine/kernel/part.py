@@ -11,9 +11,10 @@ from engine.kernel.calendar import Calendar, Event
 
 if TYPE_CHECKING:
     from engine.kernel.blocks.base import Block, Holder
+    from engine.kernel.pools import Pool
     from engine.kernel.population import PartType
-    from engine.kernel.resources import Pool, Unit
     from engine.kernel.space import Space
+    from engine.kernel.units import Unit
 
 
 @final

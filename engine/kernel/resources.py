@@ -1,4 +1,4 @@
-"""Machines and other resources: their units, the five states of a unit, and who is served next."""
+"""A resource: which of its units are free, who is served next, and where its time goes."""
 
 from __future__ import annotations
 
@@ -8,141 +8,15 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.bottleneck import Period
-from engine.kernel.calendar import Event, Task
-from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.part import Part
-from engine.kernel.statistics import percent, ratio
+from engine.kernel.pools import Pool
+from engine.kernel.units import BLOCKED, DOWN, OFF_SHIFT, STARVED, STATES, WORKING, Unit
 from engine.model.resources import Rostered
 
 if TYPE_CHECKING:
     from engine.kernel.failures import FailureCycle
     from engine.kernel.lanes import Lane
     from engine.kernel.world import World
-
-# Odd states are those in which a unit could do more, so that its station is no bottleneck.
-WORKING: Final = 0
-BLOCKED: Final = 1
-DOWN: Final = 2
-STARVED: Final = 3
-OFF_SHIFT: Final = 4
-STATES: Final = 5
-
-
-class Unit(Event):
-    """One machine or person."""
-
-    resource: Resource
-    part: Part  # while held
-    pool: Pool  # the name under which it was seized
-    lane: Lane
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.state: i64 = STARVED
-        self.since = 0.0
-        self.held = False
-        self.next: Unit | None = None  # among those that its part holds
-        self.escorting = False  # a cobot that stays with its part between two trips
-        self.fragile: i64 = 0  # 1 if work on it can be interrupted or wears it
-        self.haltable = False  # a failure by the clock can interrupt a job
-        self.stops: i64 = 0  # failures that keep it from taking work
-        self.halts: i64 = 0  # those of them that stop the job in hand too
-        self.wearing: tuple[FailureCycle, ...] = ()
-        self.counting: tuple[FailureCycle, ...] = ()
-
-    def is_working(self) -> bool:
-        return self.state == WORKING
-
-    def outlasts(self, duration: float) -> bool:
-        """Whether nothing can stop a job of that length. If so, its wear is booked now."""
-        if self.haltable:
-            return False
-        for cycle in self.wearing:
-            if cycle.remaining <= duration:
-                return False
-        for cycle in self.wearing:
-            cycle.remaining -= duration
-        return True
-
-
-class Pool(Task, Gauge):
-    """What a block can ask for by name: a resource, or a set of them."""
-
-    def __init__(self, name: str, world: World) -> None:
-        self.name = name
-        self.ledger: Final = world.ledger
-        self.calendar: Final = world.calendar
-        self.lanes: list[Lane] = []  # of all blocks that it can serve
-        self.wanted: i64 = 0  # requests waiting under this name
-        self.queued: Final = world.ledger.level()
-        self.waits: Final = world.ledger.tally()
-        self.seizes: Final = world.ledger.tally()
-        self.seized = world.ledger.level()  # units held in the name of a set
-        self.rank: Expr | None = None  # lowest first; None: in order of request
-        self.reranks = False
-        self.is_used = False
-
-    def members(self) -> list[Resource]:
-        raise NotImplementedError
-
-    def offer(self, lane: Lane) -> Resource | None:
-        """The resource that can serve a new request at once, if any."""
-        raise NotImplementedError
-
-    def wake(self) -> None:
-        """Look at the queue again, if anything is free."""
-        raise NotImplementedError
-
-    def waiting(self) -> float:
-        return self.queued.value
-
-    def time_in(self, state: i64) -> float:
-        total = 0.0
-        for member in self.members():
-            total += member.times.of[state]
-        return total
-
-    def busy_time(self) -> float:
-        return self.time_in(WORKING) + self.time_in(BLOCKED)
-
-    def scheduled_time(self) -> float:
-        return self.busy_time() + self.time_in(STARVED) + self.time_in(DOWN)
-
-    def usage_percent(self) -> float:
-        return percent(self.busy_time(), self.scheduled_time())
-
-    def down_percent(self) -> float:
-        return percent(self.time_in(DOWN), self.scheduled_time())
-
-    def costs(self) -> tuple[float, float, float]:
-        """Of being busy, of being idle and of being seized."""
-        return 0.0, 0.0, 0.0
-
-    def report(self, kpis: dict[str, float]) -> None:
-        scheduled = self.scheduled_time()
-        busy, idle, usage = self.costs()
-        waited, waiters = self.waits.total, self.waits.count
-        for lane in self.lanes:
-            if lane.pool is self:
-                for part in lane.queue.parts():
-                    waited += lane.weight * part.presence * (self.calendar.now - part.since)
-                    waiters += lane.weight * part.presence
-        row = f"resource/{self.name}/"
-        kpis[row + "Usage % (snapshot)"] = self.usage_percent()
-        kpis[row + "Idle %"] = percent(self.time_in(STARVED), scheduled)
-        kpis[row + "Down %"] = self.down_percent()
-        kpis[row + "Scheduled Capacity Avg"] = ratio(scheduled, self.ledger.length())
-        kpis[row + "Total Seizes"] = self.seizes.count
-        kpis[row + "Busy Cost"] = busy
-        kpis[row + "Idle Cost"] = idle
-        kpis[row + "Usage Cost"] = usage
-        kpis[row + "Total Cost"] = busy + idle + usage
-        kpis[row + "Queue Length Avg"] = self.ledger.average(self.queued)
-        kpis[row + "Queue Length Max"] = self.queued.peak()
-        kpis[row + "Queue Length at End"] = self.queued.value
-        kpis[row + "Time in Queue Avg"] = self.waits.mean() if self.waits.count else 0.0
-        kpis[row + "Time in Queue Max"] = self.waits.largest
-        kpis[row + "Time in Queue Avg (incl. waiting)"] = waited / waiters if waiters else 0.0
 
 
 class Resource(Pool):

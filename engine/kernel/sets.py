@@ -5,7 +5,8 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from engine.kernel.lanes import Lane
-from engine.kernel.resources import Pool, Resource
+from engine.kernel.pools import Pool
+from engine.kernel.resources import Resource
 from engine.kernel.statistics import percent
 from engine.kernel.world import World
 from engine.model import resources as model

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
 from engine.kernel.replication import Replication
-from engine.kernel.resources import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING, Unit
+from engine.kernel.units import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING, Unit
 from engine.problems import RunError
 
 

@@ -11,10 +11,12 @@ from engine.kernel.blocks.sources import create
 from engine.kernel.blocks.transport import Transport
 from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.failures import FailureCycle, Shifts
-from engine.kernel.fleets import Fleet, Mover
+from engine.kernel.fleets import Fleet
+from engine.kernel.movers import Mover
 from engine.kernel.part import Part
-from engine.kernel.resources import Resource, Unit
+from engine.kernel.resources import Resource
 from engine.kernel.sets import ResourceSet
+from engine.kernel.units import Unit
 from engine.kernel.world import World
 from engine.model import handling, resources
 from engine.model.schedules import schedule_named

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from engine.kernel.blocks.logic import UserStatistic
     from engine.kernel.blocks.routing import Itinerary
     from engine.kernel.blocks.transport import Dispatch
-    from engine.kernel.resources import Pool
+    from engine.kernel.pools import Pool
 
 
 @final

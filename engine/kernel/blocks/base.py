@@ -11,9 +11,11 @@ from engine.kernel.calendar import Event
 from engine.kernel.deadlock import Wait
 from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
-from engine.kernel.resources import STARVED, Pool, Resource
+from engine.kernel.pools import Pool
+from engine.kernel.resources import Resource
 from engine.kernel.space import Space
 from engine.kernel.statistics import percent
+from engine.kernel.units import STARVED
 from engine.kernel.world import World
 from engine.limits import MAX_EVENTS_AT_ONCE
 from engine.problems import RunError, run_error

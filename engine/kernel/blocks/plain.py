@@ -18,7 +18,8 @@ from engine.kernel.expressions.node import Expr
 from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
 from engine.kernel.queues import Queue
-from engine.kernel.resources import STARVED, Resource, Unit
+from engine.kernel.resources import Resource
+from engine.kernel.units import STARVED, Unit
 from engine.kernel.world import World
 from engine.model import blocks as model
 

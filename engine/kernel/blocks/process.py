@@ -16,12 +16,15 @@ from engine.kernel.blocks.queueing import (
     Queueing,
 )
 from engine.kernel.expressions.node import Expr
-from engine.kernel.fleets import HANDLING, TRAVEL_EMPTY, Call
+from engine.kernel.fleets import Call
 from engine.kernel.lanes import Lane
 from engine.kernel.motion import MeasuredCycle
+from engine.kernel.movers import HANDLING, TRAVEL_EMPTY
 from engine.kernel.part import Part
-from engine.kernel.resources import Pool, Resource, Unit
+from engine.kernel.pools import Pool
+from engine.kernel.resources import Resource
 from engine.kernel.space import Space
+from engine.kernel.units import Unit
 from engine.kernel.world import World
 from engine.model import blocks as model
 

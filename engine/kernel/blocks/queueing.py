@@ -9,9 +9,11 @@ from engine.kernel.blocks.base import Block, Holder
 from engine.kernel.fleets import Call, Fleet
 from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
-from engine.kernel.resources import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING, Pool, Resource
+from engine.kernel.pools import Pool
+from engine.kernel.resources import Resource
 from engine.kernel.space import Space
 from engine.kernel.statistics import percent, ratio
+from engine.kernel.units import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING
 from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.problems import run_error

@@ -6,7 +6,7 @@ from engine.kernel.blocks.base import Block, Holder
 from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.fleets import Fleet
 from engine.kernel.part import Part
-from engine.kernel.resources import Pool
+from engine.kernel.pools import Pool
 from engine.kernel.space import Space
 from engine.kernel.world import World
 from engine.model import blocks as model

@@ -9,17 +9,10 @@ from engine.kernel.blocks.base import Block, Holder
 from engine.kernel.blocks.routing import Itinerary, Station, itinerary_of
 from engine.kernel.calendar import Event
 from engine.kernel.expressions.node import Expr
-from engine.kernel.fleets import (
-    HANDLING,
-    IDLE,
-    TRAVEL_EMPTY,
-    TRAVEL_LOADED,
-    Call,
-    Fleet,
-    Mover,
-)
+from engine.kernel.fleets import Call, Fleet
 from engine.kernel.lanes import Lane
 from engine.kernel.motion import Cycle
+from engine.kernel.movers import HANDLING, IDLE, TRAVEL_EMPTY, TRAVEL_LOADED, Mover
 from engine.kernel.part import Part
 from engine.kernel.resources import Resource
 from engine.kernel.world import World

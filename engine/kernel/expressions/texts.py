@@ -6,9 +6,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from engine.kernel.expressions.node import TEXT, is_text
+from engine.limits import MAX_JOINED_TEXTS
 from engine.model.expressions.terms import ExpressionError
-
-MAX_JOINED: Final = 200_000  # different texts that one replication may make
 
 _STEP: Final = 9.7453140114e288  # 2 ** 960, so that codes are exact
 
@@ -29,8 +28,8 @@ class Texts:
 
     def passing(self, text: str) -> float:
         """A code that lasts until the end of the replication."""
-        if len(self.spellings) - self.kept > MAX_JOINED:
-            raise ExpressionError.because(f"More than {MAX_JOINED:,} different texts were joined.")
+        if len(self.spellings) - self.kept > MAX_JOINED_TEXTS:
+            raise ExpressionError.because(f"Over {MAX_JOINED_TEXTS:,} different texts were joined.")
         return self._intern(text)
 
     def lasts(self, value: float) -> bool:
