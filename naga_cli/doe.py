@@ -11,9 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
-from naga_cli.render import heading, table, width
+from naga_cli.render import NO_STEADY_STATE, heading, table, width
 from naga_cli.study import perform
 from naga_cli.terminal import show, text
+from studies import steady
 from studies.doe import DoeResult, design_experiment
 from studies.doe.analysis import Analysis
 from studies.doe.designs import KNOWN
@@ -154,12 +155,12 @@ def _point_table(result: DoeResult, listed: list[int]) -> Table:
     rows = table([">Point", *headers, *responses, ""])
     for i in listed:
         sample, values = result.samples[i], [shown(v) for v in result.design.points[i]]
-        found = estimates_of(sample, result.shown).values()
+        found, flagged = estimates_of(sample, result.shown), steady.flagged(sample)
         mark = "best" if first.ranking[:1] == [i] else "tied" if i in first.ties else ""
         rows.add_row(
             sample.point.name,
             *(values if apart else [", ".join(values)]),
-            *map(plus_minus, found),
+            *(NO_STEADY_STATE if key in flagged else plus_minus(found[key]) for key in found),
             text(sample.status, "bold red") if sample.failed else text(mark, "green"),
         )
     return rows

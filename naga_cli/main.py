@@ -89,10 +89,11 @@ def _naga(
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, by default that of this process, and return its exit status."""
-    if argv is None:
-        _set_up_process()
     args = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
+        if argv is None:
+            _set_up_process()
+            _import_uncollected(args[0])
         status = typer.main.get_command(app).main(args, "naga", standalone_mode=False, obj=args)
     except (Exception, KeyboardInterrupt) as error:
         status, problems = _explain(error, args)
@@ -107,15 +108,23 @@ def _set_up_process() -> None:
     # Threads for linear algebra take longer to start than all our matrices take to solve.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # finding none still reads every package
-    # Imports make many objects and little garbage, and none needs collecting at the exit.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    gc.set_threshold(50_000)  # studies make many objects and little garbage
+    atexit.register(gc.freeze)  # and none needs collecting at the exit
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Python has None for a stream that the shell closed.
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+
+
+def _import_uncollected(command: str) -> None:
+    """What imports make lasts, so neither this process nor its workers need look through it."""
+    gc.disable()
+    if command in COMMANDS:
+        import_module(f"naga_cli.{command}")
+    gc.freeze()
+    gc.enable()
 
 
 def _explain(error: BaseException, args: list[str]) -> tuple[int, list[Problem]]:

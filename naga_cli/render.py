@@ -10,6 +10,8 @@ from rich.text import Text
 from naga_cli.terminal import console, text
 from studies.states import STATES, State
 
+NO_STEADY_STATE = text("no steady state", "yellow")
+
 
 def heading(title: str, detail: str = "") -> Text:
     return Text.assemble(text(title, "bold"), text(f"  {detail}" if detail else "", "dim"))

@@ -67,7 +67,7 @@ def view(result: RunResult) -> Iterator[RenderableType]:
 
 def _figure(result: RunResult, key: str, style: str = "") -> Text:
     if key in result.flagged:
-        return text("no steady state", "yellow")
+        return render.NO_STEADY_STATE
     return text(plus_minus(result.kpis[key]) if key in result.kpis else UNDEFINED, style)
 
 

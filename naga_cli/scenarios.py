@@ -107,7 +107,7 @@ def _other_kpis(result: ScenariosResult, points: list[Scenario]) -> Iterator[Ren
 
 def _value(point: Scenario, key: str) -> Text:
     if key in point.flagged:
-        return text("no steady state", "yellow")
+        return render.NO_STEADY_STATE
     if key in point.kpis:
         return text(plus_minus(point.kpis[key]))
     return text(UNDEFINED) if point.status == "ok" else text(point.status, "red")

@@ -13,7 +13,7 @@ from naga_cli.progress import progress
 from naga_cli.render import heading, table
 from naga_cli.terminal import print_json, show, show_problems, text
 from studies.requirements import Verdict
-from studies.results import Interrupted, Result
+from studies.results import Interrupted, Result, Unfinished
 from studies.window import Window
 from studies.wording import count, number, plus_minus
 
@@ -39,7 +39,7 @@ def perform(
     try:
         with progress() as listener:
             result = study(**_settings(shared), progress=listener)
-    except Interrupted as stop:
+    except (Interrupted, Unfinished) as stop:
         result = stop.result  # type: ignore[assignment]
     if shared.get("json"):
         print_json(result.to_json(), [*slow, *result.problems])

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from studies.optimization import optimize as optimize
     from studies.report import write_report as write_report
     from studies.results import Interrupted as Interrupted
+    from studies.results import Unfinished as Unfinished
     from studies.results.rerun import rerun as rerun
     from studies.scenarios import compare_scenarios as compare_scenarios
     from studies.single_run import run as run
@@ -40,6 +41,7 @@ _MODULES = {
     "rerun": "studies.results.rerun",
     "write_report": "studies.report",
     "Interrupted": "studies.results",
+    "Unfinished": "studies.results",
     "NagaError": "engine.problems",
     "InputError": "engine.problems",
     "RunError": "engine.problems",

@@ -92,7 +92,8 @@ class Evaluator:
         seed = self.seed(stage, point)
         key = _digest(digest, seed)
         if key not in self._ledgers:
-            system = System(digest, point.document or self._document, dict(point.values), *span)
+            document = point.document or self._document
+            system = System(digest, document, dict(point.values), *span, point.packed_model)
             self._ledgers[key] = ledger = Ledger(key, system, seed)
             for rows in self._checkpoint.load(key) if self._checkpoint else ():
                 ledger.add(rows)

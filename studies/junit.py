@@ -19,7 +19,7 @@ def write_junit(result: Result, path: Path) -> None:
     if errors := [str(problem) for problem in result.problems if problem.severity == "error"]:
         _add(study, "error", "\n".join(errors), message=errors[0])
     elif not result.passed:
-        _add(study, "failure", message=result.findings()["answer"])
+        _add(study, "failure", message=result.answer)
     for verdict in result.test_cases():
         case = _add(suite, "testcase", classname=verdict.point, name=verdict.requirement)
         if verdict.passed:

@@ -14,6 +14,8 @@ from studies.study import Study
 
 MAX_FOR_PRECISION = 100_000
 FEWEST_TO_STOP = 10  # replications; fewer can look precise by luck, above all in a count
+SECOND_OPINION = -1  # the stage on which an unclear trend in WIP is judged again
+ENOUGH_FOR_A_TREND = 80  # replications
 
 
 class Replicated(TypedDict):
@@ -40,6 +42,7 @@ def replicate(
     requirements = parse(study.settings.require, study.keys)
     problems: list[Problem] = []
     verdicts: list[Verdict] = []
+    second: list[Sample] = []
     with study.until_interrupted():
         if study.settings.precision:
             replications = max(replications, FEWEST_TO_STOP)
@@ -49,9 +52,29 @@ def replicate(
         if evenly and verdicts:
             most = max(sample.n for sample in study.evaluator.finished(points, stage))
             study.evaluator.evaluate(points, max(most, replications), stage)
+        second = _second_opinion(study, study.evaluator.finished(points, stage), replications)
     samples = study.evaluator.finished(points, stage)
-    problems += steady.warning([s for s in samples if steady.grows(s, study.window)])
+    growing = {s.point.name for s in samples + second if steady.trend(s, study.window) == "grows"}
+    samples = [replace(sample, grows=sample.point.name in growing) for sample in samples]
+    on_waits = {need.text for need in requirements if steady.may_grow(need.key)}
+    verdicts = [
+        replace(verdict, outcome="failed", reason="There is no steady state")
+        if verdict.point in growing and verdict.requirement in on_waits
+        else verdict
+        for verdict in verdicts
+    ]
+    problems += steady.warning(samples)
     return Replicated(samples=samples, verdicts=verdicts, problems=problems)
+
+
+def _second_opinion(study: Study, samples: list[Sample], n: int) -> list[Sample]:
+    """A slight overload can hide in the noise of a few replications, but not of many."""
+    unclear = [
+        sample.point
+        for sample in samples
+        if sample.n < ENOUGH_FOR_A_TREND and steady.trend(sample, study.window) == "unclear"
+    ]
+    return study.evaluator.evaluate(unclear, min(4 * n, ENOUGH_FOR_A_TREND), SECOND_OPINION)
 
 
 def _refine(
@@ -99,9 +122,6 @@ def _decide(
             break
         samples = study.evaluator.evaluate([points[i] for i, _ in pending], size, stage)
         for (i, need), sample in zip(pending, samples, strict=True):
-            verdict = need.judge(sample, alpha)
-            if steady.may_grow(need.key) and steady.grows(sample, study.window):
-                verdict = replace(verdict, outcome="failed", reason="There is no steady state")
-            verdicts[i, need] = verdict
+            verdicts[i, need] = need.judge(sample, alpha)
         pending = [check for check in pending if verdicts[check].outcome == "undecided"]
     return [verdicts[check] for check in checks]

@@ -1,27 +1,26 @@
 """Comparing a model's scenarios with its baseline."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from engine import kpis
-from engine.formats.points import read_points
 from engine.problems import InputError, Problem
 from studies import steady, summary
 from studies.comparison import Comparison
 from studies.models import ModelSource
+from studies.points import Rows, Table
 from studies.results import Result
 from studies.results.tables import Columns, dataset_columns
 from studies.samples import Point, Sample
 from studies.sampling import replicate
+from studies.settings import listed
 from studies.statistics import Estimate
 from studies.study import Study
 from studies.summary import BASELINE, Difference
 from studies.window import Window
 from studies.wording import listing, number, plain_name, plus_minus
-
-Scenarios = Mapping[str, Mapping[str, Any]]
 
 PILOTED = 8  # scenarios that an automatic window is fitted to, spread over the list
 WORTH_SETTLING = 100_000  # replications
@@ -38,6 +37,14 @@ class Scenario:
     rank: int | None = None  # None if it has no long-run value of the response
     may_be_best: bool = False
     replications_to_settle: int | None = None  # if the response's difference is not significant
+
+    def only(self, keys: Sequence[str]) -> "Scenario":
+        return replace(
+            self,
+            kpis={key: self.kpis[key] for key in keys if key in self.kpis},
+            flagged=[key for key in keys if key in self.flagged],
+            differences={key: self.differences[key] for key in keys if key in self.differences},
+        )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -62,13 +69,13 @@ class ScenariosResult(Result):
             point.rank, point.may_be_best = index + 1, unbeaten[index]
 
     def _describe(self, sample: Sample) -> Scenario:
-        found, flagged = summary.kpi_estimates(sample), steady.flagged(sample, self.window)
+        found, flagged = summary.kpi_estimates(sample), steady.flagged(sample)
         scenario = Scenario(sample.point.name, sample.point.values, sample.status, found, flagged)
         baseline = self.samples[0]
         if found and sample is not baseline and not baseline.failed:
             scenario.differences = self.comparison.against(sample, baseline)
             gap = scenario.differences.get(self.response)
-            quotable = self.response not in flagged + steady.flagged(baseline, self.window)
+            quotable = self.response not in flagged + steady.flagged(baseline)
             if gap and quotable and not gap.significant:
                 scenario.replications_to_settle = self.comparison.replications_to_settle(gap)
         return scenario
@@ -111,6 +118,7 @@ class ScenariosResult(Result):
         return f"{within}. At the gap measured, about {needed:,} replications would settle it."
 
     def findings(self) -> dict[str, Any]:
+        few = summary.keys_for_json(self.samples, [self.response, *self.shown])
         return {
             "answer": self.answer,
             "notes": [note for note in (self.open_question, *self.window.notes) if note],
@@ -121,7 +129,7 @@ class ScenariosResult(Result):
             "time_unit": self.time_unit,
             "run_length": self.window.run_length,
             "warmup": self.window.warmup,
-            "points": self.points,
+            "points": [point.only(few) for point in self.points] if few else self.points,
         }
 
     def summary_columns(self) -> Columns:
@@ -133,7 +141,7 @@ class ScenariosResult(Result):
 
 def compare_scenarios(
     model: ModelSource,
-    scenarios: Scenarios | str | Path | None = None,
+    scenarios: Table | str | None = None,
     *,
     only: str | Sequence[str] = (),
     responses: str | Sequence[str] = (),
@@ -142,17 +150,15 @@ def compare_scenarios(
 ) -> ScenariosResult:
     """Rank scenarios on the first of `responses`, and give each KPI's difference from the baseline.
 
-    `scenarios` replaces the model's own: `{name: {path: value}}`, or a table with a row for each
-    scenario and a column for each path. `only` picks some by name. The baseline is the scenario
-    named Baseline, or else the model as it is.
+    `scenarios` replaces the model's own: `{name: {path: value}}`, or a file or frame with a row
+    for each scenario and a column for each path. `only` picks some by name. The baseline is the
+    scenario named Baseline, or else the model as it is.
     """
-    inputs = [Path(scenarios)] if isinstance(scenarios, str | Path) else []
-    with Study("scenarios", model, settings, inputs=inputs) as study:
-        if isinstance(scenarios, str | Path):
-            scenarios, warnings = read_points(Path(scenarios), study.document)
-            study.problems += warnings
-        points = _points(study.document.scenarios if scenarios is None else scenarios, only)
-        study.check(points)
+    table = Path(scenarios) if isinstance(scenarios, str) else scenarios
+    inputs = [table] if isinstance(table, Path) else []
+    with Study("scenarios", model, settings, {"responses": responses}, inputs) as study:
+        rows = study.document.scenarios if table is None else study.rows(table)
+        points = study.check(_points(rows, only))
         responses = summary.response_keys(responses, study.keys)
         goal = _goal(responses[0], goal)
         shown = summary.shown_keys(study.settings.kpi, study.keys)
@@ -177,12 +183,12 @@ def compare_scenarios(
         return study.finish(result)
 
 
-def _points(scenarios: Scenarios, only: str | Sequence[str]) -> list[Point]:
+def _points(scenarios: Rows, only: str | Sequence[str]) -> list[Point]:
     """The baseline, then the scenarios asked for."""
     if not scenarios:
         hint = "Add `scenarios` to the model, or give a table of them with --table."
         raise InputError(Problem("E_SCENARIO", "", "There are no scenarios to compare.", hint))
-    names = [only] if isinstance(only, str) else only
+    names = listed(only)
     picked = [summary.find_scenario(name, scenarios) for name in (BASELINE, *names)]
     rest = [] if names else [Point(name, values) for name, values in scenarios.items()]
     return list({point.name: point for point in picked + rest}.values())

@@ -1,7 +1,7 @@
 """The settings that every study takes, as keywords in Python and as flags of the command."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from os.path import expanduser
 from pathlib import Path
@@ -63,10 +63,13 @@ class Settings:
     command: Sequence[str] | None = None  # as typed, for the record
 
     @staticmethod
-    def of(keywords: Mapping[str, Any]) -> "Settings":
-        """Check keywords, which may be text as typed, and report all that are wrong at once."""
+    def of(keywords: Mapping[str, Any], others: Iterable[str] = ()) -> "Settings":
+        """Check keywords, which may be text as typed, and report all that are wrong at once.
+
+        `others` are the study's own keywords, which a mistyped one may have meant.
+        """
         given = {name: _as_meant(name, value) for name, value in keywords.items()}
-        known = [setting.name for setting in fields(Settings)]
+        known = [*(setting.name for setting in fields(Settings)), *others]
         problems = [
             Problem("E_SETTING", name, "There is no such setting.", did_you_mean(name, known))
             for name in given
@@ -97,9 +100,16 @@ def flag(setting: str) -> str:
     return "--" + setting.replace("_", "-")
 
 
+def listed(given: Any) -> list[Any]:
+    """The values of a keyword that takes one, several or None."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
+
+
 def _as_meant(name: str, value: Any) -> Any:
     if name in ("require", "kpi"):
-        return [value] if isinstance(value, str) else value or ()
+        return listed(value)
     if name == "precision" and isinstance(value, str) and value.endswith("%"):
         return value[:-1].strip() + "e-2"
     return value

@@ -50,7 +50,7 @@ class RunResult(Result):
     @cached_property
     def flagged(self) -> list[str]:
         """The keys that are no long-run figures, because the system has no steady state."""
-        return steady.flagged(self.samples[0], self.window)
+        return steady.flagged(self.samples[0])
 
     def mean(self, key: str) -> float:
         return self.kpis[key].mean if key in self.kpis else math.nan
@@ -158,7 +158,7 @@ def run(
         replications = study.replications(summary.DEFAULT_REPLICATIONS)
         result = RunResult(
             shown=summary.shown_keys(study.settings.kpi, study.keys),
-            **replicate(study, [Point(label)], replications, keys),
+            **replicate(study, study.check([Point(label)]), replications, keys),
             name=study.document.name,
             time_unit=study.model.time_unit,
             window=study.window,

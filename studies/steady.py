@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from engine import kpis
 from engine.problems import Problem
@@ -12,7 +13,7 @@ from studies.window import Window
 from studies.wording import listing
 
 CREATED = "system/Total Entities Created"
-KEYS = (kpis.WIP, kpis.WIP_GROWTH, CREATED)  # what `grows` reads
+Trend = Literal["grows", "level", "unclear"]
 
 _WAITS = re.compile(
     r"Time in Queue|Queue Length|Avg WIP|Throughput Time|Holding Cost|Avg Parts"
@@ -25,37 +26,38 @@ def may_grow(key: str) -> bool:
     return bool(_WAITS.search(key.rpartition("/")[2]))
 
 
-def grows(sample: Sample, window: Window) -> bool:
+def trend(sample: Sample, window: Window) -> Trend:
     """Whether WIP rises through the window, by more than chance and by enough to matter."""
     if window.terminating or window.run_length is None or not sample.n or sample.failed:
-        return False
-    if window.overloaded and not sample.point.values:
-        return True  # near a load of 100%, growth is too slow for the test below to be sure
+        return "level"
+    if sample.point.overloaded:
+        return "grows"  # near a load of 100%, growth is too slow for the test below to be sure
     wip, created = sample.column(kpis.WIP).mean(), sample.column(CREATED).mean()
     slopes = sample.column(kpis.WIP_GROWTH)
-    slope = slopes.mean()
-    rise = slope * (window.run_length - window.warmup) / 2  # from the first half to the second
+    slope = estimate(slopes)
+    half = (window.run_length - window.warmup) / 2
     # Kept up since time 0, the slope explains all of the WIP in an overloaded system, half of it
     # in one loaded to exactly 100%, and none in a stable one.
-    explained = slope * (window.run_length + window.warmup) / 2
-    if not (rise >= 1 and explained > 0.3 * wip):
-        return False
+    explaining_all = wip / (window.warmup + half)
+    least = max(1 / half, 0.3 * explaining_all)  # and a whole part, from one half to the other
+    if not slope.mean >= least:
+        return "unclear" if slope.mean + slope.se >= least else "level"
     # Chance moves a queue by about the square root of the arrivals. The larger the rise is beside
     # that, the less the replications need to prove.
-    size = rise / math.sqrt(max(created, 1))
-    if size > 2.5 and explained > 0.7 * wip:
-        return True
-    return estimate(slopes, alpha=0.005 if size > 0.2 else 1e-6).lb > 0
+    size = slope.mean * half / math.sqrt(max(created, 1))
+    if size > 2.5 and slope.mean > 0.7 * explaining_all:
+        return "grows"
+    return "grows" if estimate(slopes, alpha=0.005 if size > 0.2 else 1e-6).lb > 0 else "unclear"
 
 
-def flagged(sample: Sample, window: Window) -> list[str]:
+def flagged(sample: Sample) -> list[str]:
     """The keys of a sample that must not be quoted as long-run figures."""
-    return [key for key in sample.keys if may_grow(key)] if grows(sample, window) else []
+    return [key for key in sample.keys if may_grow(key)] if sample.grows else []
 
 
-def warning(growing: Sequence[Sample]) -> list[Problem]:
+def warning(samples: Sequence[Sample]) -> list[Problem]:
     """One warning for all the samples that grow, or none."""
-    if not growing:
+    if not (growing := [sample.point.name for sample in samples if sample.grows]):
         return []
     message = (
         "Lead time and WIP have no steady state: parts pile up, so the averages depend on the "
@@ -65,5 +67,5 @@ def warning(growing: Sequence[Sample]) -> list[Problem]:
         "If parts arrive faster than the line can take them, make the source saturated, lose "
         "arrivals at a full space, or add capacity. If buffers are still filling, run longer."
     )
-    where = listing([sample.point.name for sample in growing])
+    where = listing([f"point {name}" if name.isdecimal() else name for name in growing])
     return [Problem("W_NO_STEADY_STATE", where, message, hint)]

@@ -33,4 +33,5 @@ def _density(w: np.ndarray, df: np.ndarray) -> np.ndarray:
 
 def _tail(w: np.ndarray, df: np.ndarray) -> np.ndarray:
     half = _REACH / 2
-    return half * (_density(w + half * (_NODES + 1), df) * _WEIGHTS).sum(axis=1, keepdims=True)
+    heights = _density(w + half * (_NODES + 1), df)
+    return np.asarray(half * (heights * _WEIGHTS).sum(axis=1, keepdims=True))

@@ -1,27 +1,26 @@
 """Opening and closing a study: all that happens before and after its own work."""
 
-import platform
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from engine import __version__, kpis
-from engine.formats.document import Document
 from engine.problems import InputError, NagaError, Problem
 from engine.simulator import Simulator
 from studies import requirements
 from studies.evaluation.checkpoint import Checkpoint
-from studies.evaluation.executors import Executor
+from studies.evaluation.executors import Executor, WorkersLost
 from studies.evaluation.executors.cpus import usable_cpus
 from studies.evaluation.executors.processes import Processes
 from studies.evaluator import Evaluator
 from studies.models import ModelSource, load
-from studies.results import Interrupted, Result
+from studies.points import Rows, Table, at_point, check_points, ignored_settings, named_rows
+from studies.results import Interrupted, Result, Unfinished
 from studies.results.files import too_large
 from studies.results.outputs import check_outputs, write_outputs
 from studies.results.provenance import Provenance
@@ -31,9 +30,6 @@ from studies.settings import RECORDED, Settings
 from studies.window import Window, choose
 
 SomeResult = TypeVar("SomeResult", bound=Result)
-
-_LOT = 25  # points that a worker checks at a time
-_SECONDS_TO_CHECK_A_BLOCK = 3e-5
 
 
 class Study:
@@ -60,7 +56,7 @@ class Study:
     ) -> None:
         self.kind = kind
         self.options = dict(options)
-        self.settings = Settings.of(settings)
+        self.settings = Settings.of(settings, options)
         source = load(model)
         self.document = source.with_overrides(self.settings.set) if self.settings.set else source
         self.problems = self.document.problems()
@@ -73,6 +69,7 @@ class Study:
         self._inputs = [*inputs, *([source.path] if source.path else [])]
         self._checkpoint: Checkpoint | None = None
         self._saved = False
+        self._cause: Problem | None = None  # of an interruption that was not the user's
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -103,10 +100,10 @@ class Study:
     @cached_property
     def window(self) -> Window:
         """Choosing it may take pilot runs, so check all input before asking."""
-        models = [self.model, *(self.document.model(point.values) for point in self.points)]
+        variants = (self.document.model(point.values) for point in self.points)
         given = self.settings.run_length, self.settings.warmup
         try:
-            window = choose(models, *given, self.seed)
+            window = choose(self.model, *given, self.seed, variants)
         except InputError as error:
             if given != (None, None):  # the file is not to blame
                 raise
@@ -133,36 +130,37 @@ class Study:
     def replications(self, default: int) -> int:
         return self.settings.replications or self.model.simulation.replications or default
 
-    def check(self, points: Sequence[Point]) -> None:
-        """Refuse the study unless every point is a valid model."""
+    def rows(self, table: Table) -> Rows:
+        """The points of a table, by name."""
+        rows, warnings = named_rows(self.document, table)
+        self.problems += warnings
+        return rows
+
+    def check(self, points: Sequence[Point]) -> list[Point]:
+        """Refuse the study unless every point is a valid model; else return them, built."""
         self._check_size(len(points))
-        lots = [points[i : i + _LOT] for i in range(0, len(points), _LOT)]
-        seconds = len(points) * len(self.model.blocks) * _SECONDS_TO_CHECK_A_BLOCK
-        problems: dict[Problem, Problem] = {}
-        for invalid in self._executor.map(partial(_invalid, self.document), lots, seconds):
-            for point in invalid:
-                for problem in _errors(self.document, point):  # here they get file positions
-                    problems.setdefault(problem, _at(point, problem))
-        if problems:
-            raise InputError(*problems.values())
+        self.problems += ignored_settings(points)
+        return check_points(self.document, points, self._executor)
 
     @contextmanager
     def until_interrupted(self) -> Iterator[None]:
-        """Ctrl-C ends the block, and the study goes on to report what it has."""
+        """Ctrl-C or a lost cluster ends the block, and the study goes on to report what it has."""
         _ = self.evaluator  # before it exists, there is nothing to report
         try:
             yield
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, WorkersLost) as stop:
             self.interrupted = True
+            if isinstance(stop, WorkersLost):
+                self._cause = stop.problems[0]
             self._executor.close()
 
     def finish(self, result: SomeResult, failures_matter: bool = True) -> SomeResult:
-        """Complete the result and write its files, or raise it in `Interrupted`.
+        """Complete the result and write its files, or raise it in `Interrupted` or `Unfinished`.
 
         A search passes `failures_matter=False`, as it expects some points to fail.
         """
         result.provenance = self._provenance()
-        result.interrupted = self.interrupted
+        result.interrupted, result.cause = self.interrupted, self._cause
         failures = [
             self._failure(sample.point, sample.problem)
             for sample in result.samples
@@ -170,8 +168,8 @@ class Study:
         ]
         result.problems = list(dict.fromkeys([*self.problems, *result.problems, *failures]))
         if self.interrupted:
-            result.problems += self._how_to_carry_on()
-            raise Interrupted(result)
+            result.problems += [*filter(None, [self._cause]), *self._how_to_carry_on()]
+            raise Unfinished(result) if self._cause else Interrupted(result)
         try:
             write_outputs(result, self.settings.outputs)
         except NagaError as error:
@@ -190,7 +188,7 @@ class Study:
 
     def _failure(self, point: Point, problem: Problem) -> Problem:
         problem = self.document.placed(problem)
-        return _at(point, problem) if point.values else problem
+        return at_point(point, problem) if point.values else problem
 
     def _check_size(self, points: int) -> None:
         path, rows = self.settings.dataset, points * self.replications(1)
@@ -218,7 +216,7 @@ class Study:
             versions={
                 "naga": __version__,
                 "numpy": np.__version__,
-                "python": platform.python_version(),
+                "python": sys.version.split()[0],
             },
         )
 
@@ -230,19 +228,3 @@ class Study:
         hint = "Run the same command to carry on."
         kept = Problem("W_UNFINISHED", str(self._checkpoint.path), message, hint)
         return [kept, *filter(None, [self._checkpoint.problem])]
-
-
-def _invalid(document: Document, points: Sequence[Point]) -> list[Point]:
-    return [point for point in points if _errors(document, point)]
-
-
-def _errors(document: Document, point: Point) -> list[Problem]:
-    try:
-        document.model(point.values)
-    except InputError as error:
-        return error.problems
-    return []
-
-
-def _at(point: Point, problem: Problem) -> Problem:
-    return replace(problem, message=f"In '{point.name}': {problem.message}")

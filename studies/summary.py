@@ -8,10 +8,12 @@ from engine import kpis
 from engine.problems import InputError, Problem, did_you_mean
 from studies.results.tables import Columns, columns_of
 from studies.samples import Point, Sample
+from studies.settings import listed
 from studies.statistics import Estimate, estimate, estimates
 
 BASELINE = "Baseline"
 DEFAULT_REPLICATIONS = 20
+MAX_ESTIMATES = 30_000  # in the JSON of a study's points
 
 _COLUMNS = ("KPI", "Scenario", "Mean", "LB", "UB", "N")
 _COLUMNS_OF_DIFFERENCES = ("Diff vs baseline", "Diff LB", "Diff UB", "Significant")
@@ -37,12 +39,19 @@ def find_scenario(name: str, scenarios: Mapping[str, Mapping[str, Any]]) -> Poin
 
 
 def response_keys(response: str | Sequence[str], keys: Sequence[str]) -> list[str]:
-    names = [response] if isinstance(response, str) else response or [kpis.THROUGHPUT]
+    names = listed(response) or [kpis.THROUGHPUT]
     return list(dict.fromkeys(kpis.resolve(name, keys) for name in names))
 
 
 def shown_keys(patterns: Sequence[str], keys: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(key for p in patterns for key in kpis.matching(p, keys)))
+
+
+def keys_for_json(samples: Sequence[Sample], asked: Sequence[str]) -> list[str] | None:
+    """None for all keys; in a large study, only the main ones and those that were asked for."""
+    if sum(len(sample.keys) for sample in samples) <= MAX_ESTIMATES:
+        return None
+    return list(dict.fromkeys([*asked, *kpis.SHORT_NAMES.values()]))
 
 
 def kpi_estimates(sample: Sample) -> dict[str, Estimate]:

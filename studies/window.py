@@ -1,24 +1,26 @@
 """The run length and warm-up of a study, chosen to suit the model where they are `auto`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.model.checks import check_window
 from engine.model.schema import Model
 from engine.problems import InputError, Problem
-from engine.theory.bounds import is_overloaded
 from studies.timescales import Timescales, timescales
 from studies.warmup import settling_time
 from studies.wording import number
 
 # What an automatic run measures over, at least.
 CYCLES = 10_000
-FAILURES = 200
+FAILURES = 20
 STEPS = 100
 PERIODS = 10
 WARMUPS = 5
-AFFORDABLE_VISITS = 4e6  # of parts to blocks; beyond `CYCLES`, a replication is kept to this
+# Beyond `CYCLES`, a replication is kept to this many visits of parts to blocks.
+AFFORDABLE_VISITS = 4e6
+# Failures make most of the noise, so it measures over more of them while that stays quick.
+MORE_FAILURES, QUICK_VISITS = 200, 1e6
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,16 @@ class Window:
     terminating: bool = False  # a run with an end of its own, of which no steady state is expected
     notes: tuple[str, ...] = ()  # what was chosen automatically, and why
     problems: tuple[Problem, ...] = ()
-    overloaded: bool = False  # known from theory, of the first model
 
 
 def choose(
-    models: Sequence[Model],
+    model: Model,
     run_length: float | str | None = None,
     warmup: float | str | None = None,
     seed: int = 0,
+    variants: Iterable[Model] = (),
 ) -> Window:
-    """One window for all of `models`. A setting that is None is the first model's."""
-    model = models[0]
+    """One window for a model and its variants. A setting that is None is the model's."""
     run_length = model.simulation.run_length if run_length is None else run_length
     warmup = model.simulation.warmup if warmup is None else warmup
     scales = timescales(model)
@@ -51,20 +52,21 @@ def choose(
     if run_length == "until_empty" or (length is not None and _terminates(scales, length)):
         note = "No warm-up: the run has an end of its own, so its start is part of the result."
         return Window(length, start or 0.0, True, (note,) if start is None else ())
+    if length is not None and start is not None:
+        return Window(length, start)
 
-    notes: list[str] = []
+    models, notes = [model, *variants], []
     if start is None:
         start = _whole(max(_warmup(each, length, seed) for each in models), scales.period)
         if length is not None and start > length / 2:
             start = length / 2 - (length / 2 % scales.period if scales.period else 0)
         notes.append(f"Warm-up {number(start)} {model.time_unit}, chosen by MSER-5 on pilot runs.")
     if length is not None:
-        return Window(length, start, notes=tuple(notes), overloaded=is_overloaded(model))
+        return Window(length, start, notes=tuple(notes))
     settling = start if warmup == "auto" else 0.0
     measured = _whole(max(_measured(each, settling) for each in models), scales.period)
     notes.insert(0, _length_note(start + measured, scales, model.time_unit))
-    warnings = _rare_failures(scales, measured)
-    return Window(start + measured, start, False, tuple(notes), warnings, is_overloaded(model))
+    return Window(start + measured, start, False, tuple(notes), _rare_failures(scales, measured))
 
 
 def _terminates(scales: Timescales, length: float) -> bool:
@@ -81,6 +83,7 @@ def _measured(model: Model, warmup: float = 0.0) -> float:
     wanted = max(
         CYCLES * scales.cycle,
         FAILURES * scales.failure_cycle,
+        min(MORE_FAILURES * scales.failure_cycle, QUICK_VISITS * scales.cycle / len(model.blocks)),
         STEPS * scales.longest_step,
         PERIODS * scales.period,
         WARMUPS * warmup,
@@ -114,5 +117,5 @@ def _rare_failures(scales: Timescales, measured: float) -> tuple[Problem, ...]:
     if measured >= 5 * scales.failure_cycle:
         return ()
     message = "A replication sees fewer than five of the rarest failures, so intervals may mislead."
-    hint = f"Give --run-length {20 * scales.failure_cycle:.0f} or more."
+    hint = f"Give --run-length {FAILURES * scales.failure_cycle:.0f} or more."
     return (Problem("W_RARE_FAILURES", "run_length", message, hint),)

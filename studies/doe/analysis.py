@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine import kpis
+from studies import steady
 from studies.doe.designs import Design
 from studies.doe.effects import Effect, Interaction, measure, strongest_interactions, unmeasured
 from studies.doe.fit import Fit, fit_points
 from studies.doe.surface import Surface, fit_surface
 from studies.doe.terms import Floats, as_matrix, is_grid
 from studies.samples import Sample
-from studies.statistics import ALPHA, Estimate, estimates, subtract
+from studies.statistics import ALPHA, estimates, subtract
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Analysis:
     response: str
     used: list[int]  # the points with a figure in every replication
     replications: int
+    growing: list[int]  # those of them at which the response has no steady state
     fit: Fit | None = None  # None with fewer than two such points
     balanced: bool = False
     effects: list[Effect] = field(default_factory=list)
@@ -40,7 +42,8 @@ def analyse(
         y = np.reshape([samples[i].column(response)[:n] for i in complete], (len(complete), n))
         defined = np.isfinite(y).all(axis=1)
         used = [i for i, known in zip(complete, defined, strict=True) if known]
-        x, y, found = all_x[used], y[defined], Analysis(response, used, n)
+        growing = [i for i in used if samples[i].grows] if steady.may_grow(response) else []
+        x, y, found = all_x[used], y[defined], Analysis(response, used, n, growing)
         if len(used) > 1:
             found.fit = fit = fits.get(tuple(used)) or fit_points(space, x)
             fits[tuple(used)] = fit
@@ -51,13 +54,20 @@ def analyse(
                 found.surface = fit_surface(space, x, y.mean(axis=1), response, surrogate)
         found.effects += unmeasured(space, found.fit, response)
         if used and (direction := kpis.direction(response)):
-            found.ranking, found.ties = _rank(y if direction == "max" else -y, used)
+            scores = y if direction == "max" else -y
+            found.ranking, found.ties = _rank(scores, used, growing)
         yield found
 
 
-def _rank(y: Floats, used: list[int]) -> tuple[list[int], list[int]]:
-    """The points from the highest down, and those that the highest does not clearly beat."""
-    order = np.argsort(-y.mean(axis=1), kind="stable").tolist()
-    gaps: list[Estimate] = estimates(subtract(y[order[0]], y[order]).T, ALPHA / max(len(y) - 1, 1))
+def _rank(y: Floats, used: list[int], growing: list[int]) -> tuple[list[int], list[int]]:
+    """The points from the highest down, and those that the highest does not clearly beat.
+
+    One that grows comes after all that do not, which a longer run would show to be better.
+    """
+    behind = np.isin(used, growing)
+    order = np.lexsort((-y.mean(axis=1), behind))
+    gaps = estimates(subtract(y[order[0]], y[order]).T, ALPHA / max(len(y) - 1, 1))
     ranking = [used[i] for i in order]
-    return ranking, [i for i, gap in zip(ranking[1:], gaps[1:], strict=True) if not gap.lb > 0]
+    alike = behind[order] == behind[order[0]]
+    ties = [i for i, gap, same in zip(ranking, gaps, alike, strict=True) if same and not gap.lb > 0]
+    return ranking, [i for i in ties if i != ranking[0]]

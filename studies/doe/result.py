@@ -9,6 +9,7 @@ import numpy as np
 
 from engine import kpis
 from engine.problems import InputError, Problem
+from studies import steady
 from studies.doe import wording
 from studies.doe.analysis import Analysis
 from studies.doe.designs import Design
@@ -17,11 +18,10 @@ from studies.results import Result
 from studies.results.tables import Columns, columns_of, to_frame
 from studies.samples import Sample
 from studies.statistics import Estimate, estimates
+from studies.summary import keys_for_json
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MAX_ESTIMATES = 30_000  # past this, the JSON holds only the KPIs that were asked for
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -109,19 +109,19 @@ class DoeResult(Result):
         }
 
     def _points(self) -> list[dict[str, Any]]:
-        everything = sum(len(sample.keys) for sample in self.samples) <= MAX_ESTIMATES
-        few = [*self.shown, kpis.THROUGHPUT, kpis.LEAD_TIME, kpis.WIP]
-        return [
-            {
-                "name": sample.point.name,
-                "values": sample.point.values,
-                "status": sample.status,
-                "kpis": estimates_of(
-                    sample, sample.keys if everything and sample.n and not sample.failed else few
-                ),
-            }
-            for sample in self.samples
-        ]
+        few = keys_for_json(self.samples, self.shown)
+        return [_point(sample, few or sample.keys or self.shown) for sample in self.samples]
+
+
+def _point(sample: Sample, keys: Sequence[str]) -> dict[str, Any]:
+    found = estimates_of(sample, keys)
+    return {
+        "name": sample.point.name,
+        "values": sample.point.values,
+        "status": sample.status,
+        "kpis": found,
+        "flagged": [key for key in steady.flagged(sample) if key in found],
+    }
 
 
 def estimates_of(sample: Sample, keys: Sequence[str]) -> dict[str, Estimate]:

@@ -4,27 +4,26 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from engine import kpis
 from engine.problems import InputError, Problem
 from studies.doe.analysis import analyse
 from studies.doe.designs import Design, make_design
 from studies.doe.result import DoeResult
 from studies.doe.surface import SURROGATES
-from studies.doe.table import Rows, table_design
+from studies.doe.table import table_design
 from studies.doe.terms import as_matrix
 from studies.factors import read_space
 from studies.models import ModelSource
+from studies.points import Rows, Table
 from studies.samples import Point
 from studies.sampling import replicate
+from studies.settings import listed
 from studies.study import Study
+from studies.summary import response_keys, shown_keys
 from studies.wording import count
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 REPLICATIONS = 10
 LARGE = 500  # points at the default replications, from which a design says how long it will take
@@ -35,7 +34,7 @@ def design_experiment(
     factors: str | Sequence[str] = (),
     *,
     responses: str | Sequence[str] = (),
-    design: "str | Path | pd.DataFrame | Rows | None" = None,
+    design: str | Table | None = None,
     total: float | str | Sequence[float | str] | None = None,
     surrogate: str | None = None,
     announce: Callable[[str], None] | None = None,
@@ -47,17 +46,19 @@ def design_experiment(
     table of points: a file, a frame, or a mapping from names to `{path: value}`. `announce` is
     told the size and expected time of a large design before it starts.
     """
-    factors, responses, totals = _listed(factors), _listed(responses), _listed(total)
-    file = Path(design) if isinstance(design, str | Path) and _is_file(str(design)) else None
+    factors, responses, totals = listed(factors), listed(responses), listed(total)
+    if isinstance(design, str) and _is_file(design):
+        design = Path(design)
+    inputs = [design] if isinstance(design, Path) else []
     options = {"factors": factors, "responses": responses, "total": totals, "surrogate": surrogate}
-    with Study("doe", model, settings, options, [file] if file else []) as study:
+    with Study("doe", model, settings, options, inputs) as study:
         if surrogate not in (None, *SURROGATES):
             message = f"Expected linear, quadratic or auto, not '{surrogate}'."
             raise InputError(Problem("E_SETTING", "--surrogate", message))
-        keys = [kpis.resolve(name, study.keys) for name in responses] or [kpis.THROUGHPUT]
-        keys = list(dict.fromkeys(keys))
-        also = [key for pattern in study.settings.kpi for key in kpis.matching(pattern, study.keys)]
-        study.options["design"] = asked = _name_or_rows(study, file or design)
+        keys = response_keys(responses, study.keys)
+        also = shown_keys(study.settings.kpi, study.keys)
+        asked = design if design is None or isinstance(design, str) else study.rows(design)
+        study.options["design"] = asked
         plan = _plan(study, asked, factors, totals)
         points = _points(plan)
         replications = study.replications(REPLICATIONS)
@@ -66,8 +67,7 @@ def design_experiment(
         if announce and len(points) * max(replications / REPLICATIONS, 1) >= LARGE:
             study.check(study.points)
             announce(_forecast(study, len(points), replications))
-        study.check(points)
-        done = replicate(study, points, replications, keys)
+        done = replicate(study, study.check(points), replications, keys)
         result = DoeResult(
             **done,
             design=plan,
@@ -78,24 +78,8 @@ def design_experiment(
         return study.finish(result)
 
 
-def _listed(given: Any) -> list[Any]:
-    return [given] if isinstance(given, str | int | float) else list(given or ())
-
-
 def _is_file(design: str) -> bool:
     return Path(design).suffix[1:].isalpha()
-
-
-def _name_or_rows(study: Study, design: Any) -> str | Rows | None:
-    if isinstance(design, Path):
-        from engine.formats.points import read_points
-
-        rows, warnings = read_points(design, study.document)
-        study.problems += warnings
-        return rows
-    if design is None or isinstance(design, str | Mapping):
-        return design
-    return {str(name): row.dropna().to_dict() for name, row in design.astype(object).iterrows()}
 
 
 def _plan(study: Study, asked: str | Rows | None, factors: list[str], totals: list[Any]) -> Design:

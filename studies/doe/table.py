@@ -1,6 +1,6 @@
 """A design that the user wrote: a row for each point, and a column for each path."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from engine.formats.document import Document
@@ -9,8 +9,7 @@ from engine.problems import InputError, Problem
 from studies.doe.designs import Design
 from studies.factors import Factor, Space, Total, Value, Values
 from studies.factors.space import bind_totals, path_groups, refuse_sweep_through_unlimited
-
-Rows = Mapping[str, Mapping[str, Any]]  # a point's name: its values by path
+from studies.points import Rows
 
 WHERE = "--design"
 

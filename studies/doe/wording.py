@@ -10,7 +10,7 @@ from studies.doe.effects import Effect
 from studies.doe.surface import Surface
 from studies.samples import Sample
 from studies.statistics import estimate
-from studies.wording import count, listing, number, plain_name, plus_minus, shown
+from studies.wording import count, listing, number, plain_name, plus_minus, shown, title
 
 _MEANINGS = {
     "interaction": "a × b: add this to the effect of a when b is high; subtract it when b is low.",
@@ -37,6 +37,18 @@ def meanings(kinds: Container[str], has_total: bool) -> Iterator[str]:
 
 
 def answer(design: Design, samples: Sequence[Sample], found: Analysis) -> str:
+    return " ".join([*_no_steady_state(found), _conclusion(design, samples, found)])
+
+
+def _no_steady_state(found: Analysis) -> Iterator[str]:
+    if found.growing:
+        yield (
+            f"{title(found.response)} has no steady state at {len(found.growing):,} of "
+            f"{count(len(found.used), 'point')}, so its effects hold only for runs of this length."
+        )
+
+
+def _conclusion(design: Design, samples: Sequence[Sample], found: Analysis) -> str:
     name = plain_name(found.response)
     if design.space.totals and found.ranking:
         return _best_point(design, samples, found)
@@ -62,7 +74,8 @@ def answer(design: Design, samples: Sequence[Sample], found: Analysis) -> str:
 
 
 def notes(design: Design, samples: Sequence[Sample], analyses: Sequence[Analysis]) -> list[str]:
-    said = [note for found in analyses for note in _limits(design, samples, found)]
+    said = [note for found in analyses[1:] for note in _no_steady_state(found)]
+    said += [note for found in analyses for note in _limits(design, samples, found)]
     if design.resolution:
         meaning = _RESOLUTIONS.get(design.resolution, "all the effects shown are separate.")
         said.append(f"Resolution {roman(design.resolution)}: {meaning}")

@@ -1,5 +1,6 @@
 """The work that a worker does: some replications of some points."""
 
+import pickle
 import threading
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -41,6 +42,7 @@ class System(NamedTuple):
     values: Mapping[str, Any]
     run_length: float | None
     warmup: float
+    packed_model: bytes = b""  # saves building it from the document and the values
 
 
 class Job(NamedTuple):
@@ -81,6 +83,7 @@ def _replicate(job: Job, deadline: float, pulse: Callable[[], None] | None) -> R
     try:
         simulator = _simulator(job.system)
         keys = shared(tuple(simulator.keys()))
+        began = perf_counter()  # anew, or a quick study would look worth starting workers for
         for replication in range(job.start, job.stop):
             kpis = simulator.run(job.seed, replication, pulse)
             rows.append([kpis.get(key, np.nan) for key in keys])
@@ -98,7 +101,8 @@ def _simulator(system: System) -> Simulator:
     kept = _kept.simulators
     simulator = kept.pop(system.digest, None)
     if simulator is None:
-        model = system.document.model(system.values)
+        packed = system.packed_model
+        model = pickle.loads(packed) if packed else system.document.model(system.values)
         # The window suits the study's model, but this variant of it may never empty.
         if problems := check_window(model, system.run_length or "until_empty", system.warmup):
             raise InputError(*problems)

@@ -44,8 +44,9 @@ class Ledger:
         stop = rows.start + len(rows.matrix)
         if rows.problem and (self._failure is None or stop < self._failure[0]):
             self._failure = stop, rows.problem
+        if rows.keys and not self._keys:
+            self._keys, self._matrix = shared(rows.keys), np.empty((0, len(rows.keys)))
         if len(rows.matrix):
-            self._keys = shared(rows.keys)
             self._early[rows.start] = rows.matrix
         while self._count in self._early:
             self._append(self._early.pop(self._count))
@@ -57,8 +58,7 @@ class Ledger:
             while size // 8 >= max(stop, 1000):  # in steps, of which the last copies little
                 size //= 8
             larger = np.empty((size, rows.shape[1]), order="F")  # tables take whole columns
-            if self._count:
-                larger[: self._count] = self._matrix[: self._count]
+            larger[: self._count] = self._matrix[: self._count]
             self._matrix = larger
         self._matrix[self._count : stop] = rows
         self._count = stop

@@ -39,7 +39,7 @@ class Factor:
     def label(self) -> str:
         """A shorter name, for people. A buffer's name alone stands for its capacity."""
         first = re.sub(r"^blocks\.(.*?)(\.params)?\.capacity$", r"\1", self.paths[0])
-        first = re.sub(r"^(blocks|parameters)\.|(?<=\.)params\.", "", first)
+        first = re.sub(r"^(blocks|parameters)\.|(?<=\.)params\.(arguments\.)?", "", first)
         return first if len(self.paths) == 1 else f"{first} (+{len(self.paths) - 1})"
 
     @cached_property

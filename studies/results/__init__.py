@@ -1,5 +1,5 @@
 """What a study returns, and the files that it is saved in."""
 
-from studies.results.result import Interrupted, Result
+from studies.results.result import Interrupted, Result, Unfinished
 
-__all__ = ["Interrupted", "Result"]
+__all__ = ["Interrupted", "Result", "Unfinished"]

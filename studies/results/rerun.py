@@ -1,10 +1,12 @@
 """Making a saved result again, from the metadata of its Parquet file alone."""
 
-import inspect
+import json
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 import studies
 from engine.problems import InputError, Problem
@@ -50,9 +52,23 @@ def rerun(path: str | Path, **settings: Any) -> Result:
 
 def _is_only_a_study(saved: Saved, function: Any) -> bool:
     """A file may come from anyone, so it gets no say in what is written or connected to."""
-    shared = {setting.name for setting in fields(Settings)}
-    own = set(inspect.signature(function).parameters) - shared - {"model", "settings", "storage"}
-    return set(saved.provenance.options) <= own and set(saved.provenance.settings) <= set(RECORDED)
+    import pandas as pd
+
+    barred = {setting.name for setting in fields(Settings)} | {"model", "settings", "storage"}
+    types = get_type_hints(function, localns={"pd": pd})
+    return set(saved.provenance.settings) <= set(RECORDED) and all(
+        name in types.keys() - barred - {"return"} and _is_of_type(value, types[name])
+        for name, value in saved.provenance.options.items()
+    )
+
+
+def _is_of_type(value: Any, kind: Any) -> bool:
+    adapter = TypeAdapter(kind, config=ConfigDict(arbitrary_types_allowed=True))
+    try:
+        adapter.validate_json(json.dumps(value), strict=True)
+    except ValidationError:
+        return False
+    return True
 
 
 def _figures(data: Any, place: str = "") -> Iterator[tuple[str, float]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.problems import Problem
+from engine.problems import Problem, RunError
 from studies.requirements import Verdict
 from studies.results.provenance import Provenance
 from studies.results.tables import Columns, dataset_columns, to_frame
@@ -26,9 +26,18 @@ class Result(ABC):
     samples: list[Sample] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)  # on `require`
-    interrupted: bool = False
+    interrupted: bool = False  # by Ctrl-C, unless there is another `cause`
+    cause: Problem | None = None
     differs: bool = False  # from the saved result that it was to repeat
     provenance: Provenance = field(init=False)
+
+    @property
+    @abstractmethod
+    def answer(self) -> str:
+        """The conclusion, in a sentence or two."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.answer}>"
 
     @abstractmethod
     def findings(self) -> dict[str, Any]:
@@ -63,7 +72,7 @@ class Result(ABC):
 
     @property
     def exit_status(self) -> int:
-        if self.interrupted:
+        if self.interrupted and not self.cause:
             return 130
         if any(problem.severity == "error" for problem in self.problems):
             return 3
@@ -82,6 +91,14 @@ class Interrupted(KeyboardInterrupt):
 
     def __init__(self, result: Result) -> None:
         super().__init__()
+        self.result = result
+
+
+class Unfinished(RunError):
+    """A study lost its cluster or its workers. `result` holds what it had finished."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(*result.problems)
         self.result = result
 
 

@@ -12,6 +12,7 @@ from studies.results.provenance import Provenance
 from studies.results.result import Result
 
 FORMAT_VERSION = 1
+MAX_RESULT_BYTES = 50_000_000  # at twice this, pyarrow and so pandas refuse to open the file
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,16 @@ def metadata(result: Result, table: str) -> dict[str, str]:
         "naga.format_version": str(FORMAT_VERSION),
         "naga.table": table,
         "naga.provenance": json.dumps(asdict(result.provenance)),
-        "naga.result": json.dumps(result.to_json(), separators=(",", ":")),
+        "naga.result": _fitting(result.to_json()),
     }
+
+
+def _fitting(data: dict[str, Any]) -> str:
+    """The result as JSON; if that is too long, without its lists of points and the like."""
+    text = json.dumps(data, separators=(",", ":"))
+    if len(text) <= MAX_RESULT_BYTES:
+        return text
+    return json.dumps({key: value for key, value in data.items() if not isinstance(value, list)})
 
 
 def read_saved(path: str | Path) -> Saved:

@@ -7,6 +7,7 @@ import pytest
 import studies
 from engine.kpis import LEAD_TIME, THROUGHPUT
 from naga_cli.doe import view
+from tests.studies.small_models import queue
 
 QUICK = ("--replications", 4, "--run-length", 2000, "--warmup", 100, "--workers", 1)
 BUFFERS = ("--factor", "blocks.buffer_*.capacity=int:0:8")
@@ -152,3 +153,17 @@ def test_bad_input_is_refused(doe, options, words):
     done = doe(*options)
     assert done.status == 2
     assert words in done.stderr
+
+
+def test_a_point_without_a_steady_state_is_neither_quoted_nor_best(naga, tmp_path):
+    # In a run this short, the overloaded point has the lower lead time.
+    model = tmp_path / "queue.json"
+    model.write_text(json.dumps(queue(1, 1.001)))
+    points = tmp_path / "points.csv"
+    points.write_text("blocks.in.interarrival,blocks.s0.duration\n1,1.001\n10,5\n")
+    words = ["doe", model, "--design", points, "--response", "lead_time", *QUICK]
+    shown, found = naga(*words).stdout, naga(*words, "--json").json
+    assert "Lead time has no steady state at 1 of 2 points" in found["answer"]
+    assert [LEAD_TIME in point["flagged"] for point in found["points"]] == [True, False]
+    assert found["best"] == {LEAD_TIME: found["points"][1]["name"]}
+    assert re.search(r"1\.001 +no steady state\n", shown)

@@ -19,6 +19,13 @@ def test_a_deadlocked_point_is_marked_and_the_others_are_reported(naga, tmp_path
     assert sorted(tmp_path.iterdir()) == [model, rows]
 
 
+def test_a_run_that_fails_at_once_still_has_a_column_for_each_kpi(naga, tmp_path):
+    model, rows = tmp_path / "loop.json", tmp_path / "runs.csv"
+    model.write_text(json.dumps(rework_loop()))
+    assert naga("run", model, "--set", "parameters.rework=1", "--dataset", rows).status == 3
+    assert pd.read_csv(rows)[THROUGHPUT].isna().tolist() == [True]
+
+
 def test_a_run_error_names_its_place_in_the_file(naga, tmp_path):
     model = line()
     model["blocks"][1]["duration"] = "1 / (RAND() < 0.5)"
@@ -35,4 +42,4 @@ def test_one_invalid_point_among_many_is_refused_before_any_run(naga, tmp_path):
     design.write_text("\n".join(map(str, ["blocks.buffer_1.capacity", *capacities])))
     done = naga("doe", tmp_path / "line.json", "--design", design, "--workers", 2, "--json")
     assert done.status == 2
-    assert "'401'" in done.json["problems"][-1]["message"]
+    assert "point 401 (blocks.buffer_1.capacity = -1)" in done.json["problems"][-1]["message"]

@@ -83,6 +83,14 @@ def test_format_1_still_opens_and_reruns():
     assert list(studies.rerun(VERSION_1).dataset[THROUGHPUT]) == list(rows[THROUGHPUT])
 
 
+def test_a_result_too_long_for_the_metadata_leaves_a_file_that_opens_and_reruns(monkeypatch):
+    monkeypatch.setattr("studies.results.saved.MAX_RESULT_BYTES", 2000)
+    result = studies.compare_scenarios(line(), replications=2, out="out.parquet")
+    assert len(pq.read_metadata("out.parquet").metadata[b"naga.result"]) < 2000
+    assert pd.read_parquet("out.parquet").equals(result.summary)
+    assert not studies.rerun("out.parquet").differs
+
+
 def test_other_figures_are_noticed(naga, saved):
     edit(saved, b"naga.provenance", lambda p: p | {"settings": p["settings"] | {"seed": 1}})
     again = naga("rerun", saved, "--json")
@@ -98,6 +106,10 @@ def test_other_figures_are_noticed(naga, saved):
         {"study": "optimize", "options": {"storage": "sqlite:///stray.db"}},
         {"options": {"unknown": 1}},
         {"options": []},
+        {"options": {"responses": 7}},
+        {"options": {"label": {}}},
+        {"study": "scenarios", "options": {"scenarios": {"A": 7}}},
+        {"study": "doe", "options": {"design": [7]}},
         {"model": "stray.yaml"},
         {"model": {"name": "x", "data": "stray.yaml"}},
     ],

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import studies
-from engine.kpis import LEAD_TIME, THROUGHPUT, WIP
+from engine.kpis import LEAD_TIME, THROUGHPUT, WIP, WIP_GROWTH
 from engine.theory.bounds import capacity_bound
 from studies import steady
 from studies.samples import Point, Sample
@@ -56,12 +56,28 @@ def test_no_false_alarm_about_a_steady_state(model):
     assert not any(result.flagged for result in results)
 
 
-@pytest.mark.parametrize(("created", "grows"), [(800, False), (20, True)])
-def test_a_rise_that_is_slight_beside_the_arrivals_needs_stronger_proof(created, grows):
+def test_a_slight_overload_that_no_bound_shows_is_noticed():
+    # Blocking holds two such stations to 2/3 of a part a minute.
+    model = line("EXPO(1)", "EXPO(1)", places=0, source={"interarrival": "EXPO(1.49)"})
+    settings = QUICK | {"run_length": 3000, "replications": 10}
+    results = [studies.run(model, seed=seed, **settings) for seed in range(8)]
+    assert all(WIP in result.flagged for result in results)
+    assert {result.kpis[WIP].n for result in results} == {10}
+
+
+def test_theory_flags_a_scenario_whose_queue_grows_too_slowly_to_see():
+    result = studies.compare_scenarios(
+        queue(1, 1), {"Slow": {"blocks.s0.duration": 1.0001}}, **QUICK
+    )
+    assert [WIP in point.flagged for point in result.points] == [False, True]
+
+
+@pytest.mark.parametrize(("created", "trend"), [(800, "unclear"), (20, "grows")])
+def test_a_rise_that_is_slight_beside_the_arrivals_needs_stronger_proof(created, trend):
     rises = np.array([1.0, 1.2, 1.3, 1.4, 1.6])  # significant at 0.1%, as luck may have it
     matrix = np.array([(9, rise / 5000, created) for rise in rises])
-    sample = Sample(Point("p"), 0, steady.KEYS, matrix)
-    assert steady.grows(sample, Window(20_000, 10_000)) == grows
+    sample = Sample(Point("p"), 0, (WIP, WIP_GROWTH, steady.CREATED), matrix)
+    assert steady.trend(sample, Window(20_000, 10_000)) == trend
 
 
 def test_littles_law_is_checked_from_two_measurements():

@@ -1,7 +1,9 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import studies
-from engine.kpis import LEAD_TIME, THROUGHPUT
+from engine.kpis import LEAD_TIME, THROUGHPUT, WIP
 from tests.studies.small_models import codes, line, pair, queue
 
 QUICK = {"run_length": 500, "warmup": 50, "replications": 10, "workers": 1}
@@ -102,3 +104,27 @@ def test_bad_input_is_refused_before_any_run(keywords, message):
     with pytest.raises(studies.InputError, match=message):
         compare(**keywords, progress=seen.append)
     assert not seen
+
+
+def test_scenarios_may_be_a_frame_or_hold_numpy_numbers():
+    expected = compare(scenarios={"1": {"blocks.b1.capacity": 3}}).summary
+    frame = pd.DataFrame({"blocks.b1.capacity": [3]}, index=[1])
+    assert compare(scenarios=frame).summary.equals(expected)
+    assert compare(scenarios={1: {"blocks.b1.capacity": np.int64(3)}}).summary.equals(expected)
+
+
+def test_a_scenario_cannot_set_its_replications_unnoticed():
+    result = compare(scenarios={"More": {"simulation.replications": 50}})
+    assert (codes(result), result.samples[1].n) == (["W_IGNORED"], 10)
+
+
+def test_the_json_of_very_many_scenarios_keeps_the_kpis_that_matter(monkeypatch):
+    monkeypatch.setattr("studies.summary.MAX_ESTIMATES", 10)
+    point = compare(kpi="b1/Avg Content").to_json()["points"][1]
+    kept = {THROUGHPUT, LEAD_TIME, WIP, "buffer/b1/Avg Content"}
+    assert set(point["kpis"]) == set(point["differences"]) == kept
+
+
+def test_a_mistyped_keyword_is_matched_to_the_studys_own_too():
+    with pytest.raises(studies.InputError, match="Did you mean 'responses'"):
+        compare(response="wip")

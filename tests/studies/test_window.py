@@ -12,7 +12,7 @@ SHIFTS = {
 
 
 def window(data, *settings):
-    return choose([studies.load(data).model()], *settings)
+    return choose(studies.load(data).model(), *settings)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,8 @@ def window(data, *settings):
         (line(60, 90, machines=3), 300_000),
         (queue("EXPO(5)", 1), 50_000),
         (line(1, mtbf=900, mttr=100), 200_000),
+        (line(1, mtbf=4500, mttr=500), 340_000),
+        (line(1, mtbf=45_000, mttr=5000), 1_000_000),
     ],
 )
 def test_the_run_length_suits_the_cycle_and_failure_times(model, measured):
@@ -43,8 +45,8 @@ def test_the_warm_up_outlasts_a_buffer_that_fills_long_after_the_first_pilots():
 
 def test_one_window_suits_every_variant():
     document = studies.load(line(0.5, 1))
-    models = [document.model(), document.model({"blocks.b1.capacity": 300})]
-    assert choose(models[:1], 2000).warmup < 300 < choose(models, 2000).warmup <= 1000
+    model, roomy = document.model(), document.model({"blocks.b1.capacity": 300})
+    assert choose(model, 2000).warmup < 300 < choose(model, 2000, variants=[roomy]).warmup <= 1000
 
 
 def test_an_automatic_window_covers_whole_shifts():

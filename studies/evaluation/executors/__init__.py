@@ -20,6 +20,10 @@ WORKER_DIED = Problem(
 )
 
 
+class WorkersLost(RunError):
+    """The workers can do no more, though what they have finished is sound."""
+
+
 class Lost:
     """In place of an answer: worker after worker died on this item."""
 
@@ -66,6 +70,6 @@ class Executor(ABC):
         answers: dict[int, Answer] = {}
         for index, answer in self.run(function, enumerate(items), tick):
             if isinstance(answer, Lost):
-                raise RunError(WORKER_DIED)
+                raise WorkersLost(WORKER_DIED)
             answers[index] = answer
         return [answers[index] for index in range(len(items))]

@@ -14,8 +14,16 @@ from typing import Any
 import numpy as np
 
 import engine
-from engine.problems import InputError, Problem, RunError
-from studies.evaluation.executors import TICK_SECONDS, Answer, Executor, Item, Label, Lost
+from engine.problems import InputError, Problem
+from studies.evaluation.executors import (
+    TICK_SECONDS,
+    Answer,
+    Executor,
+    Item,
+    Label,
+    Lost,
+    WorkersLost,
+)
 
 _CONNECT_SECONDS = 3
 _FIRST_WORKER_SECONDS = 10
@@ -107,8 +115,7 @@ class Cluster(Executor):
                 if monotonic() > self._counted + _RECOUNT_SECONDS:
                     self._count_workers()
         except (OSError, CancelledError, self._dask.client.ClosedClientError):
-            hint = "If the study writes a file, the same command carries on where it stopped."
-            raise RunError(self._problem("The scheduler was lost.", hint)) from None
+            raise WorkersLost(self._problem("The scheduler was lost.")) from None
 
     def _answer(self, future: Any) -> Any:
         try:
@@ -118,14 +125,14 @@ class Cluster(Executor):
         except ImportError as error:
             theirs = error
         if theirs != _versions():
-            raise RunError(self._mismatch("A part of the cluster", theirs))
+            raise WorkersLost(self._mismatch("A part of the cluster", theirs))
         return answer
 
     def close(self) -> None:
         with suppress(OSError):
             self._cleanup.close()
 
-    def _problem(self, message: str, hint: str) -> Problem:
+    def _problem(self, message: str, hint: str = "") -> Problem:
         return Problem("E_CLUSTER", self._where, message, hint)
 
     def _mismatch(self, who: str, theirs: object) -> Problem:

@@ -3,7 +3,7 @@ import socket
 import subprocess
 
 import pytest
-from distributed import Client
+from distributed import Client, get_task_stream
 
 from studies.evaluation.executors import cluster as executor
 from tests.cli.processes.commands import PATIENCE, Command, until
@@ -23,6 +23,11 @@ class Cluster:
         until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
         self.client = Client(self.address, set_as_default=False)
+
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait(PATIENCE)
 
     def add_worker(self, *options):
         before = set(self.client.nthreads())
@@ -53,9 +58,7 @@ def cluster(tmp_path_factory):
             cluster.worker = cluster.add_worker()
             yield cluster
     finally:
-        for process in cluster.processes:
-            process.kill()
-            process.wait(PATIENCE)
+        cluster.close()
 
 
 def test_a_study_survives_a_killed_worker_with_the_same_figures(
@@ -119,3 +122,22 @@ def test_a_malformed_address_is_refused(naga, model, address):
     refused = naga("run", model, "--scheduler", address, "--json")
     assert refused.status == 2
     assert "No Dask scheduler" in refused.json["problems"][-1]["message"]
+
+
+def test_a_lost_scheduler_leaves_what_was_finished(start, model, tmp_path):
+    doomed = Cluster(tmp_path)
+    try:
+        doomed.open()
+        with doomed.client:
+            doomed.add_worker()
+            endless = ["run", model, "--replications", 1_000_000, "--json"]
+            with get_task_stream(doomed.client):
+                command = start(*endless, "--scheduler", doomed.address)
+                until(lambda: len(doomed.client.get_task_stream()) > 5)
+        doomed.scheduler.kill()
+        assert command.end() == 3
+    finally:
+        doomed.close()
+    answer = json.loads(command.out)
+    assert 0 < answer["replications"] < 1_000_000
+    assert [problem["code"] for problem in answer["problems"]][-2:] == ["E_CLUSTER", "W_UNFINISHED"]

@@ -1,0 +1,89 @@
+"""A study's points: read from a table, and all checked before any of them is simulated."""
+
+import pickle
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Union
+
+from engine.formats.document import Document
+from engine.formats.values import plain
+from engine.model.paths import fold
+from engine.problems import InputError, Problem
+from engine.theory.bounds import is_overloaded
+from studies.evaluation.executors import Executor
+from studies.samples import Point
+from studies.wording import listing, shown
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = Mapping[str, Mapping[str, Any]]  # a point's name: its values by path
+Table = Union[Path, Rows, "pd.DataFrame"]
+
+_LOT = 25  # points that a worker checks at a time
+_SECONDS_A_BLOCK = 5e-5
+
+
+def named_rows(document: Document, table: Table) -> tuple[Rows, list[Problem]]:
+    """Plain data, and the warnings of a file's reader. A frame's index names its rows."""
+    if isinstance(table, Path):
+        from engine.formats.points import read_points
+
+        return read_points(table, document)
+    rows: Iterable[tuple[Any, Any]]
+    if isinstance(table, Mapping):
+        rows = table.items()
+    else:
+        rows = ((name, row.dropna().to_dict()) for name, row in table.astype(object).iterrows())
+    return {str(name): plain(values, str(name)) for name, values in rows}, []
+
+
+def check_points(document: Document, points: Sequence[Point], executor: Executor) -> list[Point]:
+    """The points with their models. Each problem is raised once, at the first point with it."""
+    lots = [points[i : i + _LOT] for i in range(0, len(points), _LOT)]
+    seconds = len(points) * len(document.model().blocks) * _SECONDS_A_BLOCK
+    built = [p for lot in executor.map(partial(_build, document), lots, seconds) for p in lot]
+    problems: dict[Problem, Problem] = {}
+    for point in (point for point in built if not point.packed_model):
+        try:
+            document.model(point.values)  # a worker's copy has no file positions
+        except InputError as error:
+            for problem in error.problems:
+                problems.setdefault(problem, at_point(point, problem))
+    if problems:
+        raise InputError(*problems.values())
+    return built
+
+
+def ignored_settings(points: Sequence[Point]) -> list[Problem]:
+    paths = {path for point in points for path in point.values}
+    message = "All points get the same replications, so that they can be compared."
+    return [
+        Problem("W_IGNORED", path, message, "Use --replications.")
+        for path in sorted(paths)
+        if fold(path) == "simulation.replications"
+    ]
+
+
+def at_point(point: Point, problem: Problem) -> Problem:
+    """A point that has only a number is told by its values."""
+    place = f"In '{point.name}'"
+    if point.name.isdecimal():
+        values = [f"{path} = {shown(value)}" for path, value in point.values.items()]
+        place = f"At point {point.name} ({listing(values)})"
+    return replace(problem, message=f"{place}: {problem.message}")
+
+
+def _build(document: Document, points: Sequence[Point]) -> list[Point]:
+    built = []
+    for point in points:
+        try:
+            model = document.model(point.values)
+        except InputError:
+            built.append(point)
+        else:
+            packed, overloaded = pickle.dumps(model), is_overloaded(model)
+            built.append(replace(point, packed_model=packed, overloaded=overloaded))
+    return built
