@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from engine.formats.document import Document
+from engine.formats.layout import read_table
 from engine.formats.native import NativeFormat
 from engine.formats.shapes import shape_at
 from engine.formats.sheets import Row
-from engine.formats.tables import Column, Table, read_table
+from engine.formats.tables import Column, Table
 from engine.formats.units import converted, unit_named
 from engine.limits import MAX_POINTS
 from engine.model.paths import Tree, fold
@@ -72,7 +73,7 @@ def _path_columns(
             problems += [Problem(it.code, where, it.message, it.hint) for it in error.problems]
             continue
         if twice := [target for target in targets if target in columns]:
-            problems.append(Problem("E_COLUMN", where, f"Two columns set {twice[0]}."))
+            problems.append(table.refusal(column, f"Two columns set {twice[0]}."))
         columns.update(dict.fromkeys(targets, (column, unit)))
     if not columns and all(problem.severity == "warning" for problem in problems):
         hint = "Head each column with a path, such as those that `naga inspect` lists."
@@ -106,7 +107,7 @@ def _stray(table: Table, column: Column, document: Document, names: Column | Non
         return table.unused(column)
     message = f"The column '{column.heading}' is not a path."
     hint = f"Did you mean '{by_folded[near[0]]}'? If not, remove it or give it another heading."
-    return Problem("E_COLUMN", table.where(table.header, column), message, hint)
+    return table.refusal(column, message, hint)
 
 
 def _time_unit(document: Document) -> str | None:

@@ -8,11 +8,14 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import time, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from engine.formats.files import read_bytes, read_text
+from engine.formats.units import unit_named
 from engine.limits import MAX_SHEETS, MAX_UNPACKED_BYTES, MAX_VALUES
 from engine.problems import InputError, Problem
 
@@ -36,7 +39,16 @@ class Unreadable:
     hint: str
 
 
+@dataclass(frozen=True)
+class Timed:
+    """A number that its cell's format shows with a unit."""
+
+    value: float
+    unit: str
+
+
 _MERGED = Unreadable("The cell is merged with the one above.", "Give each row its own value.")
+_QUANTITY = int | float | Timed | time | timedelta
 
 
 def sheets(path: Path) -> list[Sheet]:
@@ -96,6 +108,7 @@ def _rejoined(cells: list[str], delimiter: str) -> list[str]:
 
 def _workbook(path: Path) -> list[Sheet]:
     from openpyxl import load_workbook
+    from openpyxl.reader.excel import ExcelReader
 
     warnings.filterwarnings("ignore", module="openpyxl")  # of styles and the like that it skips
     content = io.BytesIO(read_bytes(path))
@@ -104,13 +117,18 @@ def _workbook(path: Path) -> list[Sheet]:
             message = f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB."
             raise InputError(Problem("E_LIMIT", str(path), message))
         # One reading gives the formulas, the other the results that were saved with them.
-        written, results = (load_workbook(content, True, data_only=flag) for flag in (False, True))
+        reader = ExcelReader(content, read_only=True)
+        reader.read()
+        written, results = reader.wb, load_workbook(content, read_only=True, data_only=True)
+        parts = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
         shown = [sheet for sheet in written.worksheets if sheet.sheet_state == "visible"]
         shown.sort(key=lambda sheet: sheet is not written.active)
-        return [
-            Sheet(_filled(_cells(sheet, results[sheet.title], path), path), sheet.title)
-            for sheet in shown[:MAX_SHEETS]
-        ]
+        found = []
+        for sheet in shown[:MAX_SHEETS]:
+            merged = _merged_downwards(archive.read(parts[sheet.title]))
+            rows = _cells(sheet, results[sheet.title], merged, path)
+            found.append(Sheet(_filled(rows, path), sheet.title))
+        return found
 
 
 @contextmanager
@@ -125,30 +143,30 @@ def _naming_damage(path: Path) -> Iterator[None]:
         raise InputError(Problem("E_FILE", str(path), message, hint)) from None
 
 
-def _cells(written: Any, results: Any, path: Path) -> Iterator[Row]:
+def _cells(written: Any, results: Any, merged: dict[int, list[int]], path: Path) -> Iterator[Row]:
     written.reset_dimensions()  # many programs save wrong ones
     results.reset_dimensions()
     above: list[Any] = []
     with _naming_damage(path):
-        merged = _merged_downwards(written)
         for number, rows in enumerate(zip(written.rows, results.rows, strict=True), 1):
             cells = [_cell(*pair) for pair in zip(*rows, strict=True)]
             for index in merged.get(number - 1, ()):
-                if index < len(above) and isinstance(above[index], int | float):
+                if index < len(above) and isinstance(above[index], _QUANTITY):
                     cells += [""] * (index + 1 - len(cells))
                     cells[index] = _MERGED
             above = cells
             yield number, cells
 
 
-def _merged_downwards(sheet: Any) -> dict[int, list[int]]:
-    """By row, the columns in which a merged range starts that would make later rows look empty."""
+def _merged_downwards(xml: bytes) -> dict[int, list[int]]:
+    """By row, the columns in which a merged range starts that would make later rows look empty.
+
+    openpyxl tells of ranges only once it has built every cell in them, which may be billions.
+    """
     from openpyxl.utils import column_index_from_string
 
     starts: dict[int, list[int]] = {}
-    with sheet._get_source() as source:  # a sheet that is read as a stream tells of no ranges
-        ranges = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read())
-    for column, top, bottom in ranges:
+    for column, top, bottom in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', xml):
         if top != bottom:
             starts.setdefault(int(top), []).append(column_index_from_string(column.decode()) - 1)
     return starts
@@ -160,4 +178,13 @@ def _cell(written: Any, result: Any) -> Any:
     if result.value is None and written.data_type == "f" and result.data_type != "str":
         hint = "Open the workbook in a spreadsheet program and save it, or type the value."
         return Unreadable("The cell has a formula whose result was not saved.", hint)
+    if type(result.value) in (int, float) and (unit := _unit_shown(result.number_format)):
+        return Timed(result.value, unit)
     return "" if result.value is None else result.value
+
+
+@lru_cache
+def _unit_shown(number_format: str) -> str | None:
+    """The unit in a format such as `0.0 "min"`, or `0\\ \\s`."""
+    literals = re.findall(r'"([^"]*)"|\\(.)', number_format.partition(";")[0])
+    return unit_named("".join(quoted or escaped for quoted, escaped in literals))

@@ -1,6 +1,7 @@
 """Which column of a station table is which."""
 
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from engine.formats.tables import Column, Table
@@ -15,19 +16,27 @@ HEADINGS = {
     "time": "time, cycle time, cycle, ct, process time, processing time, service time, "
     "operation time, machining time, station time, work time, duration",
     "machines": "machines, machine count, number of machines, no of machines, num machines, "
-    "n machines, parallel machines, servers, number of servers",
-    "mtbf": "mtbf, mttf, mean time between failures, mean time between failure, "
-    "mean time to failure, time between failures",
-    "mttr": "mttr, mean time to repair, repair time, mean repair time, time to repair",
+    "n machines, # of machines, parallel machines, servers, number of servers",
+    "mtbf": "mtbf, mttf, time between failures, time between failure, time to failure",
+    "mttr": "mttr, repair time, time to repair",
     "buffer": "buffer, buffers, buffer size, buffer capacity, buffer places, buffer slots, "
     "buffer after, output buffer, downstream buffer, places",
 }
 # These name the stations only in a table that has no better column, the first listed winning.
 OTHER_NAMES = ("name", "machine", "operation", "process", "stage", "step", "stationid", "id")
+# Not clear enough to be read as the column, but too like it to be left out where it is absent.
+_RELATED = {
+    "machines": ("qty", "quantity", "count", "parallel", "capacity", "resources"),
+    "buffer": ("capacity", "queue", "queuesize", "queuecapacity", "storage", "slots", "wiplimit"),
+    "mtbf": ("uptime", "availability", "failurerate"),
+    "mttr": ("downtime", "repair", "repairrate"),
+}
 
 
 def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
+    """A heading's letters and digits. All times are means, whether or not it says so."""
+    letters = re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"^(mean|average|avg)(?=.)", "", letters)
 
 
 _MEANINGS = {_key(it): meaning for meaning, all_ in HEADINGS.items() for it in all_.split(",")}
@@ -40,38 +49,26 @@ def is_heading(name: str) -> bool:
 
 def station_columns(table: Table) -> tuple[dict[str, Column], list[Problem]]:
     """The columns by meaning, and warnings about the others."""
-    found: dict[str, Column] = {}
-    problems: list[Problem] = []
-
-    def refuse(column: Column, message: str, hint: str) -> None:
-        problems.append(Problem("E_COLUMN", table.where(table.header, column), message, hint))
-
-    for column in table.columns:
-        meaning = _MEANINGS.get(_key(column.name))
-        if meaning and found.setdefault(meaning, column) is not column:
-            both = f"'{found[meaning].heading}' and '{column.heading}'"
-            refuse(column, f"The columns {both} both give `{meaning}`.", "Remove or rename one.")
-    names = [it for name in OTHER_NAMES for it in table.columns if _key(it.name) == name]
-    if names:
-        found.setdefault("station", names[0])
-
-    for meaning, column in found.items():
-        if meaning in TIMES and column.remark and not unit_named(column.remark):
-            hint = "Use ms, s, min, h, d or weeks."
-            refuse(column, f"In '{column.heading}', '{column.remark}' is no unit of time.", hint)
-        elif meaning in ("machines", "buffer") and _key(column.remark) not in COUNTED_IN:
-            hint = "It counts machines." if meaning == "machines" else "It counts places."
-            refuse(column, f"'{column.heading}' cannot be given in '{column.remark}'.", hint)
-
+    found = _recognised(table)
+    problems = [it for meaning in found for it in _check_remark(table, meaning, found[meaning])]
     missing = [meaning for meaning in ("station", "time") if meaning not in found]
     for column in table.columns:
-        if is_heading(column.name) and column in found.values():
+        if column in found.values():
             continue
-        if meant := _near_miss(table, column, set(HEADINGS) - set(found)):
+        if meaning := _MEANINGS.get(_key(column.name)):
+            message = f"The columns '{found[meaning].heading}' and '{column.heading}' both give "
+            problems.append(
+                table.refusal(column, f"{message}`{meaning}`.", "Remove or rename one.")
+            )
+        elif _holds_units(table, column):
+            hint = "Write each unit in its heading, as in 'MTBF (h)', or in its cell, as in '2 h'."
+            problems.append(table.refusal(column, "A column of units is not read.", hint))
+        elif meant := _near_miss(table, column, [it for it in HEADINGS if it not in found]):
             hint = f"Did you mean '{meant}'? If not, remove it or give it another heading."
-            refuse(column, f"The column '{column.heading}' is not known.", hint)
+            message = f"The column '{column.heading}' is not known."
+            problems.append(table.refusal(column, message, hint))
             missing = [meaning for meaning in missing if meaning != meant]
-        elif _key(column.name) not in _MEANINGS:
+        else:
             problems.append(table.unused(column))
     problems += [
         Problem("E_COLUMN", f"{table.path}:{table.header}", f"No column gives `{it}`.", _HINT)
@@ -82,13 +79,41 @@ def station_columns(table: Table) -> tuple[dict[str, Column], list[Problem]]:
     return found, problems
 
 
-def _near_miss(table: Table, column: Column, absent: set[str]) -> str | None:
+def _recognised(table: Table) -> dict[str, Column]:
+    """The first column for each meaning."""
+    found: dict[str, Column] = {}
+    for column in table.columns:
+        if meaning := _MEANINGS.get(_key(column.name)):
+            found.setdefault(meaning, column)
+    names = [it for name in OTHER_NAMES for it in table.columns if _key(it.name) == name]
+    if names:
+        found.setdefault("station", names[0])
+    return found
+
+
+def _check_remark(table: Table, meaning: str, column: Column) -> Iterator[Problem]:
+    """What a heading has in brackets must be a unit that suits the column."""
+    heading, remark = column.heading, column.remark
+    if meaning in TIMES and remark and not unit_named(remark):
+        message = f"In '{heading}', '{remark}' is no unit of time."
+        yield table.refusal(column, message, "Use ms, s, min, h, d or weeks.")
+    elif meaning in ("machines", "buffer") and _key(remark) not in COUNTED_IN:
+        hint = "It counts machines." if meaning == "machines" else "It counts places."
+        yield table.refusal(column, f"'{heading}' cannot be given in '{remark}'.", hint)
+
+
+def _holds_units(table: Table, column: Column) -> bool:
+    named = re.search("unit|uom|einheit", _key(column.heading))
+    return bool(named) and any(map(unit_named, table.filled(column)))
+
+
+def _near_miss(table: Table, column: Column, absent: list[str]) -> str | None:
     """The absent column that this one may be meant for."""
     key = _key(column.name)
     known = [heading for heading, meaning in _MEANINGS.items() if meaning in absent]
-    near = get_close_matches(key, known, n=1, cutoff=0.75) or [it for it in absent if it in key]
-    meant = _MEANINGS[min(near)] if near else None
-    if meant == "machines":  # "Machine type" is text, and unrelated
-        cells = (str(cell) for _, row in table.rows for cell in row[column.index :][:1])
-        return meant if any(cell.isdigit() for cell in cells) else None
+    near = get_close_matches(key, known, n=1, cutoff=0.75)
+    near = near or [it for it in reversed(absent) if it in key or key in _RELATED.get(it, ())]
+    meant = _MEANINGS[near[0]] if near else None
+    if meant == "machines" and not any(map(str.isdigit, table.filled(column))):
+        return None  # "Machine type" is text, and unrelated
     return meant

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from engine.formats.document import Document, document_of
+from engine.formats.layout import read_table
 from engine.formats.markup import Positions
 from engine.formats.sheets import Row
 from engine.formats.station_columns import TIMES, is_heading, station_columns
-from engine.formats.tables import Column, Table, read_table, unused_row
+from engine.formats.tables import Column, Table
 from engine.formats.units import converted, unit_named
 from engine.limits import MAX_BLOCKS
 from engine.model.paths import Data
@@ -18,6 +19,10 @@ from engine.problems import InputError, Problem
 
 _FIELDS = {"station": "name", "time": "duration", "buffer": "capacity"}  # the others are alike
 _REMARK = re.compile(r"^\*|: |[a-z]{3}\.$")  # a footnote, "Source: ..." or a sentence
+_SUMMARY = re.compile(
+    r"(grand |line )?(totals?|sum|summe|gesamt|average|avg\.?|mean)( line| (cycle )?time)?:?",
+    re.IGNORECASE,
+)
 
 
 def read_stations(path: Path) -> Document:
@@ -53,7 +58,7 @@ class _Line:
         """Each block, with the number of the row that it comes from."""
         names = {station.get("station") for _, station in self.stations}
         header = self.table.header
-        yield {"name": _unused("source", names), "type": "CREATE", "saturated": True}, header
+        yield {"name": _free_name("source", names), "type": "CREATE", "saturated": True}, header
         for count, (row, station) in enumerate(self.stations, 1):
             block = {"name": station.get("station"), "type": "PROCESS"}
             for meaning in TIMES:
@@ -73,13 +78,19 @@ class _Line:
                 message = "The last station has a buffer, but no station follows it."
                 hint = "`buffer` is the places after a station. Leave it empty on the last row."
                 self._refuse(row, "buffer", message, hint)
-        yield {"name": _unused("done", names), "type": "DISPOSE"}, header
+        yield {"name": _free_name("done", names), "type": "DISPOSE"}, header
 
     def _station_rows(self) -> list[Row]:
-        """The rows, less any remarks at the foot."""
+        """The rows, less any sums and remarks at the foot."""
         rows = list(self.table.rows)
-        while len(rows) > 1 and len(rows[-1][1]) == 1 and _REMARK.search(str(rows[-1][1][0])):
-            self.problems.append(unused_row(self.table.path, rows.pop()))
+        while len(rows) > 1:
+            line, cells = rows[-1]
+            first = next(str(cell) for cell in cells if cell != "")
+            if not (_SUMMARY.fullmatch(first) or (len(cells) == 1 and _REMARK.search(first))):
+                break
+            message = f"The row '{first}' is not used."
+            self.problems.append(Problem("W_ROW_UNUSED", f"{self.table.path}:{line}", message))
+            rows.pop()
         return rows
 
     def _station(self, row: Row) -> dict[str, Any]:
@@ -101,6 +112,9 @@ class _Line:
         value, unit = self.table.value(row, column)
         if meaning not in TIMES and unit:
             raise self.table.error(row, column, "The cell holds a time, but should hold a count.")
+        if meaning == "machines" and value == 0:
+            hint = "Write 1 or more, or remove the row."
+            raise self.table.error(row, column, "The station has no machine.", hint)
         if meaning not in TIMES or value is None:
             return value
         if re.fullmatch(r"exp ?\([^()]*\)", str(value), re.IGNORECASE):
@@ -132,5 +146,5 @@ class _Line:
         self.problems += self.table.error(row, self.columns[meaning], message, hint).problems
 
 
-def _unused(name: str, taken: set[Any]) -> str:
-    return _unused(f"{name}_", taken) if name in taken else name
+def _free_name(name: str, taken: set[Any]) -> str:
+    return _free_name(f"{name}_", taken) if name in taken else name

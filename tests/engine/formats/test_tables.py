@@ -75,6 +75,8 @@ def test_a_table_is_a_saturated_serial_line(saved):
         (LINE.replace("buffer\n", "buffer\n,min,-,min,min,pcs\n"), "utf-8"),
         (LINE.replace("1200.5", '"1,200.5"') + "Total,4.2,5,,,6\n", "utf-8"),
         (LINE + "\nSource: time study\n", "utf-8"),
+        (LINE + "Total time,4.2\nAverage,1.1\nSource: time study\n", "utf-8"),
+        (LINE.replace("time,machines", "Avg. cycle time,# of machines"), "utf-8"),
     ],
 )
 def test_other_ways_to_save_it(saved, text, encoding):
@@ -88,6 +90,7 @@ def test_other_ways_to_save_it(saved, text, encoding):
         "station,time_s,MTBF in hours,mttr / min\nA,90,0.7,6",
         "station,time,mtbf,mttr\nA,90 s,0.7h,0:06:00",
         "station,time,mtbf,mttr\n,s,h,min\nA,90,0.7,6",
+        ",s,h,min\nstation,time,mtbf,mttr\nA,90,0.7,6",
     ],
 )
 def test_units_are_converted(saved, text):
@@ -109,6 +112,13 @@ def test_units_scale_expressions(saved):
         ("station,tmie\nA,1", "E_COLUMN", "1:2", "Did you mean 'time'?"),
         ("station,time,Buffer before\nA,1,2", "E_COLUMN", "1:3", "Did you mean 'buffer'?"),
         ("station,time,machine\nA,1,2", "E_COLUMN", "1:3", "Did you mean 'machines'?"),
+        ("station,time,Qty\nA,1,2", "E_COLUMN", "1:3", "Did you mean 'machines'?"),
+        ("station,time,Queue size\nA,1,2\nB,1", "E_COLUMN", "1:3", "Did you mean 'buffer'?"),
+        ("station,time,Uptime\nA,1,90", "E_COLUMN", "1:3", "Did you mean 'mtbf'?"),
+        ("station,time,Unit\nA,30,s\nB,1,min", "E_COLUMN", "1:3", "column of units"),
+        ("station,time,Business unit\nA,1,Trucks", "W_COLUMN_UNUSED", "1:3", "'Business unit'"),
+        ("station,time\nA,45-50", "E_CELL", "2:2 time", "may be a range"),
+        ("station,time,machines\nA,1,0", "E_CELL", "2:3 machines", "no machine"),
         ("station,time,Cycle time\nA,1,2", "E_COLUMN", "1:3", "both give `time`"),
         ("station,time (parts/h)\nA,1", "E_COLUMN", "1:2", "no unit of time"),
         ("station,time,buffer (m)\nA,1,", "E_COLUMN", "1:3", "counts places"),
@@ -153,6 +163,14 @@ def test_a_workbook_with_time_cells_behind_a_cover_sheet(saved):
     sheet.append([None, 10, time(0, 1, 30), timedelta(hours=30), time(0, 5)])
     station = load(saved(book)).model().by_name["10"]
     assert (station.duration, station.mtbf, station.mttr) == (90, 108000, 300)
+
+
+def test_a_unit_in_a_number_format_is_converted(saved):
+    book = workbook(["station", "time", "mtbf", "mttr"], ["A", 90, 0.7, 6])
+    for cell, shown in zip(book.active[2][1:], ['0 "s"', r"0.0\ \h", '#,##0" min"'], strict=True):
+        cell.number_format = shown
+    station = load(saved(book)).model().by_name["A"]
+    assert (station.duration, station.mtbf, station.mttr) == (90, 2520, 360)
 
 
 def test_a_formula_gives_its_saved_result(saved):
