@@ -31,7 +31,7 @@ CREW = [{"name": "Crew", "kind": "worker", "speed": 1}]
         (line(block("x", "DELAY") | {"locals": {"a": 1}}), "locals"),
         (line(orders=[{"id": 1}]), "orders"),
         (line(levels=[{"name": "tank"}]), "levels"),
-        (line(schema_version=12), "schema_version"),
+        (line(schema_version=30), "schema_version"),
         (line(resources=[{"name": "M", "discipline": "Plan"}]), "Plan"),
         (line(simulation={"time_limit": 9, "deterministic": True}), "deterministic"),
         (line(simulation={"time_limit": 9, "length_unit": "kilometers"}), "length_unit"),

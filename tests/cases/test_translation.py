@@ -5,6 +5,7 @@ import math
 import pytest
 
 from engine.model.expressions import constant, mean
+from engine.simulator import Simulator
 from studies import load
 from tests.cases.files import block, line, model_of
 
@@ -139,3 +140,65 @@ def test_drawing_fields_and_spelled_out_defaults_change_nothing():
         view={"tab": "process"},
     )
     assert model_of(saved) == model_of(plain)
+
+
+@pytest.mark.parametrize(
+    "extra", [{"schema_version": 12}, {"network": {"nodes": [], "segments": []}}]
+)
+def test_an_older_file_and_an_empty_network_change_nothing(extra):
+    assert model_of(line(**extra)) == model_of(line())
+
+
+@pytest.mark.parametrize(
+    ("data", "where"),
+    [
+        (line(block("x", "PROCESS", action="Delay", worker_skill="weld")), "worker_skill"),
+        (
+            line(
+                block("x", "PROCESS", worker_fleet="Crew", node="A", quantity=2),
+                network={"nodes": [{"name": "A"}]},
+                fleets=[{"name": "Crew", "kind": "worker", "speed": 1}],
+            ),
+            "quantity",
+        ),
+        (line(schedules=[{"name": "S", "points": [[5, 1]], "off_value": 1}]), "S.off_value"),
+        (
+            line(
+                schedules=[
+                    {"name": "S", "points": [[5, 1]], "weekly": {"mon": [["06:00", "14:00", 1]]}}
+                ],
+                simulation={"time_limit": 9, "calendar": {"start": "2025-01-06T00:00"}},
+            ),
+            "S.points",
+        ),
+        (
+            line(
+                block("x", "DECIDE", mode="Condition", conditions=["false"]),
+                chains=["src x out", "x out", "x out"],
+            ),
+            "x->out#1",
+        ),
+    ],
+)
+def test_what_does_nothing_in_nagasim_is_named_but_not_refused(data, where):
+    (problem,) = load(data).problems()
+    assert problem.code == "W_NO_EFFECT"
+    assert problem.where.endswith(where)
+
+
+@pytest.mark.parametrize("time", [-2, "-2", "1 - 3"])
+def test_a_negative_time_is_a_warning_and_counts_as_zero(time):
+    data = line(block("x", "DELAY", time))
+    assert [problem.code for problem in load(data).problems()] == ["W_NEGATIVE_TIME"]
+    assert Simulator(model_of(data), 10, 0).run(0, 0)["system/Avg Throughput Time"] == 0
+
+
+def test_a_decide_without_conditions_takes_its_last_link():
+    blocks = block("x", "DECIDE", mode="Condition"), block("y", "DELAY")
+    assert model_of(line(*blocks, chains=["src x y out", "x out"])).targets["x"] == ["out"]
+
+
+def test_time_between_does_not_evaluate_its_expression():
+    gaps = block("x", "RECORD", stat_name="gap", expr="entity.e_type")
+    gaps["params"]["kind"] = "time_between"
+    assert Simulator(model_of(line(gaps)), 10, 0).run(0, 0)["user/gap"] == 1

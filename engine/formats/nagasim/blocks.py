@@ -103,6 +103,8 @@ ONLY_WHEN_SEIZING = (
 
 
 def _finish_queue(entry: Entry) -> None:
+    if not entry.raw("worker_fleet"):
+        entry.drop(["worker_skill"], "without 'worker_fleet'")
     if entry.raw("resource_name") or entry.ours.get("action") == "Delay":
         return
     if not entry.raw("worker_fleet"):
@@ -110,6 +112,7 @@ def _finish_queue(entry: Entry) -> None:
         return
     if "action" in entry.layout.fields:
         entry.ours["machines"] = 0
+    entry.drop(["quantity"], "at a station that has only a worker")
     for key in ("balk_if", "renege_after"):
         if key in entry.values:
             entry.report(key, unsupported(f"'{key}' at a station that has only a worker"))
@@ -123,10 +126,7 @@ def _finish_work(entry: Entry) -> None:
     if "setup" not in ours and "setup_cost" not in ours:
         ours.pop("setup_key", None)  # ready-made submodels set it whether or not it is needed
     if ours.get("action") in ("Delay", "Delay Release"):
-        for key in ONLY_WHEN_SEIZING:
-            if ours.pop(key, None):
-                message = f"'{key}' has no effect with action '{ours['action']}'."
-                entry.report(key, Unreadable(message, "Remove it.", "W_NO_EFFECT"))
+        entry.drop(ONLY_WHEN_SEIZING, f"with action '{ours['action']}'")
 
 
 ASSIGNMENT = Layout({"target": text().needed, "expr": formula("0").needed})
@@ -155,6 +155,11 @@ DECIDE = Layout(  # its branches are made with the links
         **ignored("policy", "observation", "fallback", "queue_exprs"),  # only for mode Policy
     }
 )
+
+
+def _finish_record(entry: Entry) -> None:
+    if entry.ours.get("kind") == "time_between":
+        entry.ours.pop("value", None)  # saved files spell it out for every kind
 
 
 def _finish_hold(entry: Entry) -> None:
@@ -256,7 +261,8 @@ PARAMS = {
             "kind": choice(["count", "tally", "time_between", "time_persistent", "cost"]),
             "expr": formula("1").to("value"),
             **ignored("category"),
-        }
+        },
+        _finish_record,
     ),
     "DECIDE": DECIDE,
     "LOGIC": Layout({"logic_class": _only("SampleLogic")}),

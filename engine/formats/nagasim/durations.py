@@ -138,9 +138,6 @@ def duration(
             return sorted(time * _UNIT(entry) for time in given["schedule"])
         spell = distribution.spell
         source = _fill(spell, given) if isinstance(spell, str) else spell(given)
-        if isinstance(source, float) and source < 0:
-            entry.report(key, Unreadable("A negative time counts as 0.", code="W_NEGATIVE_TIME"))
-            return 0.0
         return scaled(source, _UNIT(entry))
 
     return {

@@ -12,8 +12,16 @@ THEIR_FIELDS = {"rank_by": "ranking_expr", "resource": "resource_name"}
 OUR_FIELDS = re.compile(r"'(?:next|machines|interarrival|parameters)'|'\w+: ")
 HINTS = {
     "E_QUEUE_NO_LEAVE_LINK": "Add a second link from the block.",
+    "E_DEAD_END": "Add a link from it.",
+    "W_HIDDEN_QUEUE": "To block the line instead, put the space directly after a station.",
+    "W_RELEASE_NEVER_BLOCKS": "Release the worker first, or set 'worker_when_blocked' to 'stays'.",
+    "W_TENDING_DEADLOCK": "Set 'cobot' to 'stay', or let another fleet empty the machine.",
     "W_UNREACHABLE": "Add a link to it, or remove it.",
+    "W_UNUSED_RESOURCE": "Name it in a block's 'resource_name', or remove it.",
 }
+# Errors in our format that this one allows: a negative time counts as 0, and a TRANSPORT needs a
+# link that no part may ever take.
+WARNINGS = {"E_NEGATIVE_TIME": "W_NEGATIVE_TIME", "E_UNREACHABLE": "W_UNREACHABLE"}
 FLOW_CODES = ("E_DEAD_END", "E_UNREACHABLE", "E_NO_SOURCE", "E_LINK_TO_SOURCE")
 
 
@@ -30,8 +38,7 @@ class NagasimTranslation(Translation):
         return list(dict.fromkeys([*self.problems, *found]))
 
     def _restated(self, finding: Problem) -> Problem:
-        # Saved files hold such blocks: a TRANSPORT needs a link that no part may ever take.
-        code = "W_UNREACHABLE" if finding.code == "E_UNREACHABLE" else finding.code
+        code = WARNINGS.get(finding.code, finding.code)
         where = self.origin(finding.where)
         names = THEIR_FIELDS
         if finding.where in self.origins and ".params." in where:

@@ -90,28 +90,34 @@ def connect(block: Entry, name: str, kind: str, wires: list[Wire]) -> None:
 
 
 def _branch(block: Entry, name: str, wires: list[Wire]) -> bool:
-    """Pair a DECIDE's chances or conditions with its links, if it has any that can be read."""
+    """Pair a DECIDE's chances or conditions with its links, if they can be read and fit."""
     by_chance = block.values.get("mode") == "Chance"
     key, ours = ("probs", "chance") if by_chance else ("conditions", "when")
     tests = block.values.get(key, [])
     if "mode" not in block.values or (block.raw(key) and not tests):
         return False
     needs_else = by_chance and sum(tests) < 1 - 1e-9
-    if not len(tests) + needs_else <= len(wires) <= len(tests) + 1:
+    if len(wires) < len(tests) or (needs_else and len(wires) != len(tests) + 1):
         message = f"'{name}' has {len(tests)} {key} but {len(wires)} links."
         hint = "It needs one link for each, then one for all other parts."
         block.report(key, Unreadable(message, hint, "E_LINKS"))
         return False
+    for wire in wires[len(tests) : -1]:
+        message = f"No part takes this link: '{name}' has only {len(tests)} {key}."
+        block.reading.report(wire.where, Unreadable(message, "Remove it.", "W_NO_EFFECT"))
+    if not tests:
+        block.ours.update(type="LOGIC", outputs=[_output(block, "outputs.0", wires[-1])])
+        return True
     block.trace("branches", key)
     for index, (test, wire) in enumerate(zip(tests, wires, strict=False)):
         branch = {**_output(block, f"branches.{index}", wire), ours: test}
         block.ours.setdefault("branches", []).append(branch)
         block.trace(f"branches.{index}.{ours}", f"{key}.{index}")
-    if tests and len(wires) > len(tests):
+    if len(wires) > len(tests):
         block.ours["next"] = _output(block, "next", wires[-1])
-    elif tests and not by_chance:
+    elif not by_chance:
         block.ours["exhaustive"] = True
-    return bool(tests)
+    return True
 
 
 def _output(block: Entry, field: str, wire: Wire) -> Data:

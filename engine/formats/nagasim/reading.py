@@ -1,6 +1,6 @@
 """Reads a record of the file against a table of its fields."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -96,11 +96,13 @@ class Entry:
             return
         for key in self.data:
             if key not in layout.fields:
-                hint = did_you_mean(str(key), layout.fields)
+                hint = did_you_mean(str(key), layout.fields) or "Remove it."
                 self.report(key, Unreadable(f"There is no field '{key}'.", hint, "E_UNKNOWN_FIELD"))
         for key, spec in layout.fields.items():
-            if key in self.data or spec.default or spec.required or spec.ours:
+            if key in self.data or spec.default or spec.required:
                 self._read(key, spec)
+            elif spec.ours:
+                self.trace(spec.ours, key)
         if layout.finish:
             layout.finish(self)
 
@@ -116,6 +118,14 @@ class Entry:
         if fault.code == "E_TYPE" and key in self.written.arguments:
             fault.code = "E_SUBMODEL_ARG_TYPE"
         self.reading.report(self.where(key), fault)
+
+    def drop(self, keys: Iterable[str], reason: str) -> None:
+        """Leave out, with a warning, those of the fields that are set though they do nothing."""
+        for key in keys:
+            spec = self.layout.fields[key]
+            if self.ours.pop(spec.ours or key, spec.default) not in (spec.default, None):
+                message = f"'{key}' has no effect {reason}."
+                self.report(key, Unreadable(message, "Remove it.", "W_NO_EFFECT"))
 
     def trace(self, ours: str, key: str) -> None:
         """Note that later findings about our field belong to `key` in the file."""
@@ -133,7 +143,7 @@ class Entry:
             self.trace(spec.ours or key, key)
         if value is None or (value == "" and (spec.default or spec.required)):
             if spec.required:
-                self.report(key, Unreadable(f"'{key}' is required.", code="E_MISSING_FIELD"))
+                self.report(key, Unreadable(f"'{key}' is required.", "Add it.", "E_MISSING_FIELD"))
             value = spec.default
         if not value and value == spec.default:
             return  # an empty default means in our model what it means here
@@ -149,4 +159,4 @@ class Entry:
 
 
 def mismatch(value: Any, expected: str) -> Unreadable:
-    return Unreadable(f"Expected {expected}, not {value!r:.60}.", code="E_TYPE")
+    return Unreadable(f"Expected {expected}, not {value!r:.60}.", f"Write {expected}.", "E_TYPE")

@@ -115,6 +115,15 @@ HOLIDAY = Layout(
         **ignored("description"),
     }
 )
+
+
+def _finish_schedule(entry: Entry) -> None:
+    if "weekly" in entry.values:
+        entry.drop(["points"], "together with 'weekly'")
+    else:
+        entry.drop(["off_value", "exceptions"], "without 'weekly'")
+
+
 SCHEDULE = Layout(
     {
         **NAMED,
@@ -125,5 +134,6 @@ SCHEDULE = Layout(
         "weekly": Field({}, _weekly),
         "off_value": number(scale=_level),
         "exceptions": records(HOLIDAY),
-    }
+    },
+    _finish_schedule,
 )

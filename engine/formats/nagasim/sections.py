@@ -28,7 +28,7 @@ from engine.formats.nagasim.fields import (
     whole,
 )
 from engine.formats.nagasim.handling import FLEET, MOTION_PROFILE, NETWORK, SEQUENCE
-from engine.formats.nagasim.reading import Entry, Field, Layout, Unreadable, mismatch
+from engine.formats.nagasim.reading import Entry, Field, Layout, mismatch, unsupported
 from engine.formats.nagasim.resources import FAILURE, RESOURCE, RESOURCE_SET, SCHEDULE
 from engine.model.fields import SECONDS
 
@@ -162,9 +162,8 @@ DEFINITION = Layout(
 
 
 def _version(value: Any) -> None:
-    if value != VERSION:
-        hint = f"nagasim 0.18's `naga fmt` brings an older file up to version {VERSION}."
-        raise Unreadable(f"Only schema_version {VERSION} is read.", hint, "E_UNSUPPORTED")
+    if as_number(value) > VERSION:
+        raise unsupported(f"A schema_version above {VERSION}")
 
 
 # The sections that submodels add copies to, and that have the same name in our model.

@@ -33,6 +33,8 @@ def translate(data: Data) -> NagasimTranslation:
         "simulation": simulation.ours,
         "blocks": [_block(block, outputs.get(block.name, []), reading) for block in flat.blocks],
     }
+    if model.get("network", {}).keys().isdisjoint(["nodes", "segments"]):
+        model.pop("network", None)  # saved files spell an empty one out
     users = [[block.params.data for block in flat.blocks], [wire.delay for wire in flat.wires]]
     records = flat.copies.records(users)
     for section, layout in RECORDS.items():
