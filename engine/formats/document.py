@@ -47,7 +47,7 @@ class Document:
     def model(self, overrides: Overrides = _NONE) -> Model:
         """The checked model. Raises `InputError` with all errors."""
         document = self.with_overrides(overrides)
-        model, problems = document._checked
+        model, problems = document._check(traps=False) if overrides else self._checked
         errors = [problem for problem in problems if problem.severity == "error"]
         if model is None or errors:
             raise InputError(*map(document.located, errors))
@@ -105,10 +105,12 @@ class Document:
         """The paths that a pattern names, in the model's order and spelling."""
         if "*" not in pattern or pattern in self._paths:
             return [self._tree.path(self._tree.find(pattern)[0])]
-        types = {path: self._block_type(path) for path in matching(pattern, self._paths)}
-        # `blocks.*.duration` means the stations', not the exit's, which nobody has written.
-        meant = {types[path] for path in self.paths(defaults=False) if path in types}
-        return [path for path, kind in types.items() if kind in meant or not meant]
+        if pattern not in self._matches:
+            types = {path: self._block_type(path) for path in matching(pattern, self._paths)}
+            # `blocks.*.duration` means the stations', not the exit's, which nobody has written.
+            meant = {types[path] for path in self.paths(defaults=False) if path in types}
+            self._matches[pattern] = [it for it in types if types[it] in meant or not meant]
+        return list(self._matches[pattern])
 
     def value(self, path: str) -> Any:
         return self._tree.find(path)[1]
@@ -158,13 +160,21 @@ class Document:
         return self.paths()
 
     @cached_property
+    def _matches(self) -> dict[str, list[str]]:
+        """What patterns have expanded to; many scenarios or points may share one."""
+        return {}
+
+    @cached_property
     def _checked(self) -> tuple[Model | None, list[Problem]]:
+        return self._check(traps=True)
+
+    def _check(self, *, traps: bool) -> tuple[Model | None, list[Problem]]:
         """The model if there is one, and its problems at their paths as written."""
         try:
             translation = self.format.translate(self.data)
         except InputError as error:
             return None, error.problems
-        model, problems = validate(translation.data)
+        model, problems = validate(translation.data, traps=traps)
         return model, translation.with_findings(problems)
 
     def _block_type(self, path: str) -> str:

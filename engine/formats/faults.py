@@ -8,7 +8,8 @@ from pydantic_core import ErrorDetails
 
 from engine.formats.shapes import Shape, shape_at, shapes_of
 from engine.formats.spelling import is_ambiguous
-from engine.model.paths import Data, Route, value_at
+from engine.model.blocks import Link
+from engine.model.paths import Data, Route, fold, value_at
 from engine.problems import nearest_name
 
 _MAX_FAULTS = 2000  # nobody reads more
@@ -18,13 +19,34 @@ _KINDS |= {
     "date": "a date such as 2030-01-31",
     "datetime": "a date and time such as 2030-01-31T06:00",
 }
+# What other tools call our fields, where spelling alone would suggest none or a wrong one.
+_ALSO_CALLED = {
+    "run_length": ("time_limit", "horizon", "until", "duration"),
+    "station_capacity": ("buffercapacity", "buffer_capacity"),
+    "duration": ("time", "cycle_time", "service_time", "process_time"),
+    "machines": ("servers",),
+    "part_type": ("e_type", "entity_type", "batched_entity_type"),
+    "size": ("batch_size", "number_to_match"),
+    "copies": ("number_of_duplicates",),
+    "set": ("assignments",),
+    "value": ("expr", "expression"),
+    "chance": ("p", "prob", "probability"),
+    "when": ("condition", "if"),
+    "to": ("target", "next"),
+    "rank_by": ("ranking_expr",),
+}
+_ELSEWHERE = {
+    "failures": "List failures at the top of the model, each with the `resources` that it stops.",
+    "links": "A block flows into the next one listed, or into the one that its `next` names.",
+    "time_unit": "`time_unit` stands at the top of the model, and holds for every time in it.",
+}
 
 
 @dataclass(frozen=True)
 class Fault:
     code: str
     message: str
-    hint: str = ""
+    hint: str
     meant: str | None = None  # the name that a mistyped key or word is nearest to
 
 
@@ -74,9 +96,12 @@ def _unknown_field(key: str, record: Data, shape: Shape) -> Fault:
     kind = shape.record(record)
     free = [name for name in (shapes_of(kind) if kind else ()) if name not in record]
     owner = f"A {record['type']} block has" if len(shape.records) > 1 else "There is"
-    meant = nearest_name(key, free)
+    meant = next((it for it in free if fold(key) in _ALSO_CALLED.get(it, ())), None)
+    meant = meant or nearest_name(key, free)
     if meant:
         hint = f"Did you mean '{meant}'?"
+    elif fold(key) in _ELSEWHERE:
+        hint = _ELSEWHERE[fold(key)]
     elif key.isdigit() and record[key] is None:
         hint = "Between { }, a comma ends a value. Write decimals with a point."
     else:
@@ -105,13 +130,22 @@ def _wrong_value(key: str | int, value: Any, shape: Shape, details: ErrorDetails
         is_shift = shape.items and str in shape.items.kinds
         wanted = "[from, to, value]" if is_shift else "[duration, value]"
     elif details["type"].endswith("too_short"):
-        return Fault(code, f"{subject} cannot be empty.")
+        return Fault(code, f"{subject} cannot be empty.", "Fill it in.")
     else:
         wanted = _wanted(shape)
-    hint = ""
+    return Fault(code, f"{subject} must be {wanted}, not {_shown(value)}.", _remedy(value, shape))
+
+
+def _remedy(value: Any, shape: Shape) -> str:
     if isinstance(value, str) and is_ambiguous(value):
-        hint = "Write a number with a decimal point, and without a separator of thousands."
-    return Fault(code, f"{subject} must be {wanted}, not {_shown(value)}.", hint)
+        return "Write a number with a decimal point, and without a separator of thousands."
+    if isinstance(value, str) and shape.kinds & {int, float} and not shape.is_expression:
+        return "Write a plain number: this field takes no unit, parameter or expression."
+    if shape.items and not isinstance(value, list):
+        return "Write the items between [ ], or each on a line that starts with '- '."
+    if shape.entries and not isinstance(value, dict):
+        return "Write each as 'name: value', without a '-' in front."
+    return "Correct the value."
 
 
 def _wanted(shape: Shape) -> str:
@@ -120,6 +154,7 @@ def _wanted(shape: Shape) -> str:
     kinds = {kind.__name__ for kind in shape.kinds}
     options = [words for name, words in _KINDS.items() if name in kinds]
     options += [f"'{choice}'" for choice in shape.choices.values()]
+    options += ["a block's name"] if Link in shape.records.values() else []
     options += ["a list"] if shape.items else []
     options += ["a set of fields"] if shape.records or shape.entries else []
     return " or ".join(options)

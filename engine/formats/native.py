@@ -28,6 +28,8 @@ class NativeFormat(Format):
         return {"to": value} if kind and issubclass(kind, Link) else value
 
     def tidy(self, data: Data, route: Route, value: Any) -> Any:
+        if type(value) in (int, float):  # as most factors are
+            return value
         if not route:
             value = {key: item for key, item in value.items() if key != "$schema"}
         return _tidy(shape_at(data, route), value)

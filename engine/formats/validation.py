@@ -17,7 +17,7 @@ from engine.problems import Problem
 _REPAIR_ROUNDS = 3  # a mended type can show a mistyped field, and that a wrong value
 
 
-def validate(data: Data) -> tuple[Model | None, list[Problem]]:
+def validate(data: Data, *, traps: bool) -> tuple[Model | None, list[Problem]]:
     """The model, if its fields are sound, and its problems. These name paths in our format."""
     blocks = data.get("blocks")
     if isinstance(blocks, list) and len(blocks) > MAX_BLOCKS:
@@ -28,7 +28,7 @@ def validate(data: Data) -> tuple[Model | None, list[Problem]]:
     except ValidationError as error:
         faults = faults_in(data, error)
     else:
-        return model, check(model)
+        return model, check(model, traps=traps)
     tree = Tree(data, NativeFormat())
     problems = [Problem(it.code, tree.path(at), it.message, it.hint) for at, it in faults.items()]
     return None, problems + _further_errors(data, faults)
@@ -45,7 +45,7 @@ def _further_errors(data: Data, faults: dict[Route, Fault]) -> list[Problem]:
                     return []
                 patched[route] = fault
         try:
-            problems = check(Model.model_validate(data))
+            problems = check(Model.model_validate(data), traps=False)
         except ValidationError as error:
             faults = faults_in(data, error)
         else:

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
+from engine.limits import MAX_COUNT, MAX_UNITS
+
 TimeUnit = Literal[
     "milliseconds", "seconds", "minutes", "hours", "days", "weeks", "months", "years"
 ]
@@ -61,8 +63,8 @@ Expression = Annotated[Source, Formula()]
 Time = Annotated[Source, Formula(is_time=True)]
 TimeWithoutPart = Annotated[Source, Formula(is_time=True, has_part=False)]
 
-Count = Annotated[int, Field(ge=0, le=10**9)]
-PositiveCount = Annotated[int, Field(ge=1, le=10**9)]
-Units = Annotated[int, Field(ge=0, le=100_000)]
+Count = Annotated[int, Field(ge=0, le=MAX_COUNT)]
+PositiveCount = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+Units = Annotated[int, Field(ge=0, le=MAX_UNITS)]
 Amount = Annotated[float, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]

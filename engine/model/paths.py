@@ -3,9 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from fnmatch import fnmatchcase
-from functools import reduce
 from glob import escape
-from operator import getitem
 from typing import Any
 from unicodedata import normalize
 
@@ -21,7 +19,10 @@ _LISTED = "`naga inspect MODEL` lists the paths."
 
 
 def value_at(data: Data, route: Route) -> Any:
-    return reduce(getitem, route, data)
+    node: Any = data
+    for key in route:
+        node = node[key]
+    return node
 
 
 def fold(name: str) -> str:
@@ -93,7 +94,8 @@ class Tree:
         """Put a value at a route that `find` gave."""
         node = self.data = self._own(self.data)
         for depth, key in enumerate(route[:-1]):
-            child = self._children(route[:depth], node)[1][key]
+            written = isinstance(node, list) or key in node
+            child = (node if written else self._children(route[:depth], node)[1])[key]
             child = self._own(self._addressing.opened(self.data, route[: depth + 1], child))
             node[key] = child
             node = child
@@ -178,7 +180,9 @@ def _one_word_away(pattern: str, paths: Collection[str]) -> Iterator[str]:
 def _heads(path: str, keys: Mapping[str, Key]) -> Iterator[tuple[Key, str | None]]:
     """The keys that a path may start with, and its rest. Names may hold dots: longest first."""
     splits: list[tuple[str, str | None]] = [(path, None)]
-    splits += [(path[:at], path[at + 1 :]) for at in range(len(path))[::-1] if path[at] == "."]
+    at = len(path)
+    while (at := path.rfind(".", 0, at)) >= 0:
+        splits.append((path[:at], path[at + 1 :]))
     exact = [(keys[head], rest) for head, rest in splits if head in keys]
     yield from exact
     if not exact:

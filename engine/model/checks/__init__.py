@@ -10,8 +10,10 @@ from engine.model.checks.network import check_network
 from engine.model.checks.resources import check_resources
 from engine.model.checks.review import Review
 from engine.model.checks.routes import check_routes
+from engine.model.checks.saturation import check_saturation
 from engine.model.checks.schedules import check_schedules
 from engine.model.checks.stations import check_stations
+from engine.model.checks.tending import check_tending
 from engine.model.checks.window import check_window
 from engine.model.schema import Model
 from engine.problems import Problem
@@ -19,8 +21,11 @@ from engine.problems import Problem
 __all__ = ["check", "check_window"]
 
 
-def check(model: Model) -> list[Problem]:
-    """All problems at once, errors first, but for those of `check_window`."""
+def check(model: Model, *, traps: bool = True) -> list[Problem]:
+    """All problems at once, errors first, but for those of `check_window`.
+
+    Without `traps`, it skips the slower searches that end only in warnings.
+    """
     review = Review(model)
     check_names(review)
     check_blocks(review)
@@ -33,6 +38,9 @@ def check(model: Model) -> list[Problem]:
     if len(model.by_name) == len(model.blocks):
         check_routes(review)
         check_network(review)
-        check_blocking(review)
-        check_loops(review)
+        check_saturation(review)
+        if traps:
+            check_blocking(review)
+            check_loops(review)
+            check_tending(review)
     return sorted(dict.fromkeys(review.problems), key=lambda problem: problem.severity)

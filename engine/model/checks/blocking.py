@@ -22,7 +22,10 @@ from engine.model.graphs import search
 
 def check_blocking(review: Review) -> None:
     flow = review.flow
-    _check_sources(review)
+    for source in flow.blocks(Create):
+        if source.when_full == "lose" and source.name not in flow.holders:
+            where = f"blocks.{source.name}"
+            review.ignore(where, source, "when_full", "unless a limited space follows directly")
     _check_hidden_queues(review)
     for buffer in flow.blocks(Buffer):
         _check_fills(review, buffer)
@@ -32,38 +35,6 @@ def check_blocking(review: Review) -> None:
     for match in flow.blocks(Match):
         _check_group(review, match)
     _check_releases(review)
-
-
-def _check_sources(review: Review) -> None:
-    flow = review.flow
-    sources = flow.blocks(Create)
-    for source in sources:
-        if source.when_full == "lose" and source.name not in flow.holders:
-            where = f"blocks.{source.name}"
-            review.ignore(where, source, "when_full", "unless a limited space follows directly")
-    saturated = [source for source in sources if source.saturated and not source.max_arrivals]
-    if not saturated:
-        return
-
-    def before(name: str) -> list[str]:
-        return [
-            way.source.name
-            for way in flow.ways_in[name]
-            if not way.delayed
-            and (way.source.transparent or way.source.type in ("BUFFER", "CREATE"))
-        ]
-
-    # A BATCH hands its parts on whether there is room or not, and so holds nothing back.
-    brakes = [b.name for b in review.model.blocks if b.type not in ("BUFFER", "BATCH")]
-    limited = search([n for n in brakes if flow.keeps_waiting(review.model.by_name[n])], before)
-    for source in saturated:
-        if source.name not in limited and flow.ways_out[source.name]:
-            review.report(
-                "E_UNLIMITED_SOURCE",
-                f"blocks.{source.name}.saturated",
-                "Nothing holds this source back, so it would make parts without end at time 0.",
-                "Let it feed a station, with at most buffers between, or give 'interarrival'.",
-            )
 
 
 def _check_hidden_queues(review: Review) -> None:

@@ -32,6 +32,7 @@ def check_blocks(review: Review) -> None:
     _check_statistics(review)
     _check_holds(review)
     _check_groups(review)
+    _check_part_types(review)
 
 
 def _check_source(review: Review, source: Create, where: str) -> None:
@@ -99,6 +100,8 @@ def _check_target(review: Review, target: str, where: str) -> None:
 def _check_statistics(review: Review) -> None:
     first: dict[tuple[str, bool], Recorder] = {}
     for block in review.flow.blocks(Recorder):
+        if block.kind == "time_between":
+            review.ignore(f"blocks.{block.name}", block, "value", "with kind 'time_between'")
         name = block.statistic or block.name
         other = first.setdefault((name, block.kind == "cost"), block)
         if other.kind != block.kind:
@@ -136,3 +139,19 @@ def _check_groups(review: Review) -> None:
         for block in flow.blocks(Separate):
             message = "Nothing makes a batch, so the first part here stops the run."
             review.report("W_NO_BATCH", f"blocks.{block.name}", message, "Add a BATCH before it.")
+
+
+def _check_part_types(review: Review) -> None:
+    """A holding cost under a mistyped name would go unpaid."""
+    flow = review.flow
+    costly = [kind.name for kind in review.model.part_types if kind.holding_cost]
+    targets = (target for assign in flow.blocks(Assign) for target, _ in assign.steps)
+    if not costly or "entity.e_type" in targets:
+        return
+    makers = (block for block in review.model.blocks if isinstance(block, Create | Batch | Match))
+    made = {block.part_type.upper() for block in makers}
+    for name in costly:
+        if name.upper() not in made:
+            message = f"No block makes parts of type '{name}', so its holding cost never applies."
+            hint = review.suggest(name, made) or "Give that type to the parts of a CREATE."
+            review.report("W_NO_EFFECT", f"part_types.{name}", message, hint)

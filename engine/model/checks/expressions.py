@@ -1,13 +1,15 @@
 """Every expression can be read, names only what exists, and gives what its field needs."""
 
+import re
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from engine.model.blocks import Assign, Batch, Buffer, Create, Hold, Logic, Match, Recorder
 from engine.model.checks.review import Review
 from engine.model.checks.tables import is_sound
-from engine.model.checks.times import check_time
+from engine.model.checks.times import check_time, may_be_negative
 from engine.model.distributions import DISTRIBUTIONS
+from engine.model.expressions.analysis import expected
 from engine.model.expressions.folding import Constants
 from engine.model.expressions.functions import PURE, check_parameters
 from engine.model.expressions.syntax import GAUGES, TABLES, literal, parse
@@ -29,6 +31,8 @@ from engine.model.flow import locations
 from engine.model.formulas import formulas
 
 _SET_BY_BLOCKS = ("station", "sequence", "step", "left_reason")
+_MATCH_STORE = re.compile(r"(.+)_match_store_(0|[1-9][0-9]{0,8})")
+_MEANS = (".mtbf", ".mttr")
 
 
 def check_expressions(review: Review) -> None:
@@ -70,7 +74,11 @@ class _Checker:
         term = self.known.fold(written, formula.context)
         if not isinstance(written, float):
             self._check_names(where, written, formula)
+            if _is_plain_draw(term) and not where.endswith(_MEANS):
+                return
             self._check_calls(where, term)
+        elif written > 0 and formula.is_time:
+            return
         self._check_result(where, written, term, formula)
 
     def _check_names(self, where: str, written: Term, formula: Formula) -> None:
@@ -140,14 +148,14 @@ class _Checker:
                 self._refer(where, name, self.model.variables, "variable")
             elif function == "DISTANCE":
                 self._refer(where, name, self.places, "node or station on the network")
-            elif function in GAUGES:
-                if function == "NS":
+            elif function == "NS":
+                if not self._is_store_of_match(str(name)):
                     self._refer(where, name, self.stores, "store or buffer")
-                else:
-                    self._refer(where, name, pools, "resource, set or fleet")
-                if name in pools and name in self.stores:
+                if name in pools and name in self.stores:  # the resource would hide the store
                     message = f"{name!r} names both a resource and a store or buffer."
                     raise ExpressionError.because(message, "Rename one.")
+            elif function in GAUGES:
+                self._refer(where, name, pools, "resource, set or fleet")
 
     def _refer(self, where: str, name: float | str, known: Collection[str], what: str) -> None:
         spelled = name if isinstance(name, str) else show(name)
@@ -163,9 +171,12 @@ class _Checker:
         stores = {block.name for block in flow.blocks(Buffer)}
         stores |= {block.name + end for block in flow.blocks(Batch) for end in ("", "_batch")}
         stores |= {block.name + end for block in flow.blocks(Hold) for end in ("", "_hold")}
-        for match in flow.blocks(Match):
-            stores |= {match.name, *(f"{match.name}_match_store_{i}" for i in range(match.size))}
-        return stores
+        return stores | {block.name for block in flow.blocks(Match)}
+
+    def _is_store_of_match(self, name: str) -> bool:
+        found = _MATCH_STORE.fullmatch(name)
+        match = found and self.model.by_name.get(found[1])
+        return found is not None and isinstance(match, Match) and int(found[2]) < match.size
 
     def _check_result(self, where: str, written: Term, term: Term, formula: Formula) -> None:
         if isinstance(term, str) and (formula.is_time or where in self.numbers):
@@ -175,7 +186,7 @@ class _Checker:
                 if isinstance(written, Name)
                 else "Remove the inner quotes.",
             )
-        is_mean = where.endswith((".mtbf", ".mttr")) and formula.is_time
+        is_mean = where.endswith(_MEANS) and formula.is_time
         if is_mean and any(isinstance(t, Call) and t.function in DISTRIBUTIONS for t in walk(term)):
             raise ExpressionError.because(
                 "This is the mean of an exponential time, so it cannot be random itself.",
@@ -191,6 +202,20 @@ class _Checker:
                 raise ExpressionError.because(f"There is no output {show(term)}.", hint)
         elif isinstance(term, str) and where.endswith(".entity.sequence"):
             self.review.refer(where, term, self.review.sequences, "sequence")
+
+
+@lru_cache(maxsize=4096)
+def _is_plain_draw(term: Term) -> bool:
+    """Whether a folded term is a sound draw of a positive time, which suits almost any field.
+
+    Most are, and a study checks them again at every design point.
+    """
+    if not isinstance(term, Call) or term.function not in DISTRIBUTIONS:
+        return False
+    if not all(isinstance(arg, float) for arg in term.args):
+        return False
+    _check_arguments(term)
+    return not may_be_negative(term) and (expected(term) or 0) > 0
 
 
 def _check_arguments(call: Call) -> None:

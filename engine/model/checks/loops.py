@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import Literal
 
-from engine.model.blocks import Block, Buffer, Conveyor, Queueing, Release, Station, Transport, Work
+from engine.model.blocks import Block, Buffer, Conveyor, Queueing, Release, Work
 from engine.model.checks.review import Review, listing
-from engine.model.flow import ANY_STEP, Flow
-from engine.model.graphs import components, cycle_through, search
+from engine.model.flow import Flow
+from engine.model.graphs import components, cycle_through
 
 # What a part can be waiting for: to get into a block, to get out of one, to cross one while it
 # is still on a machine or in a buffer, a unit of a resource, or the part that holds such a unit.
@@ -20,9 +20,6 @@ _MAX_SHOWN = 30
 def check_loops(review: Review) -> None:
     if review.flow.limits and not _is_open_line(review):
         _check_blocking_loops(review)
-    for station in review.flow.blocks(Station):
-        if station.tending and station.tending.cobot == "leave":
-            _check_tending(review, station)
 
 
 def _is_open_line(review: Review) -> bool:
@@ -102,37 +99,3 @@ def _next(flow: Flow, target: Block, stage: Stage) -> list[Wait]:
         return [(stage, target.name)]
     keeps = flow.keeps_waiting(target) if stage == "from buffer" else target.name in flow.limits
     return [("in", target.name)] if keeps else []
-
-
-def _check_tending(review: Review, station: Station) -> None:
-    flow = review.flow
-    by_name = review.model.by_name
-    machines = [
-        block
-        for block in _reached_directly(flow, station)
-        if isinstance(block, Work) and block.releases and block.seizes and not block.places
-    ]
-    emptiers = [b for machine in machines for b in _reached_directly(flow, machine)]
-    senders = flow.moves_back[station.name]
-    senders = senders + flow.moves_back[ANY_STEP] if ANY_STEP in senders else senders
-    feeding = {b.fleet for name in senders if isinstance(b := by_name.get(name), Transport)}
-    for fleet in [review.fleets.get(b.fleet) for b in emptiers if isinstance(b, Transport)]:
-        if fleet and fleet.arm and fleet.name in feeding and review.model.units(fleet) == 1:
-            review.report(
-                "W_TENDING_DEADLOCK",
-                f"blocks.{station.name}.tending",
-                f"The one cobot of '{fleet.name}' feeds and empties this machine: when it waits "
-                "with the next part, nobody can take the finished one.",
-                "Write 'cobot: stay', or let another fleet empty the machine.",
-            )
-
-
-def _reached_directly(flow: Flow, start: Block) -> list[Block]:
-    """The blocks that parts from `start` meet before they have a place of their own."""
-
-    def onward(name: str) -> list[str]:
-        block = flow.model.by_name[name]
-        crossed = block is start or block.transparent or block.places == 0
-        return [way.target.name for way in flow.ways_out[name] if crossed and not way.delayed]
-
-    return [flow.model.by_name[name] for name in search([start.name], onward)]

@@ -13,7 +13,7 @@ def check_network(review: Review) -> None:
     model = review.model
     stops = {fleet.name: _stops(review, fleet) for fleet in model.fleets}
     for fleet in model.fleets:
-        _check_tending(review, fleet, stops[fleet.name])
+        _check_arm(review, fleet, stops[fleet.name])
     if model.network is None:
         return
     paths = _Paths(review, model.network)
@@ -64,7 +64,7 @@ def _nodes_of(review: Review, stations: list[Station]) -> list[str | None]:
     return [station.node for station in stations]
 
 
-def _check_tending(review: Review, fleet: Fleet, stops: list[Station]) -> None:
+def _check_arm(review: Review, fleet: Fleet, stops: list[Station]) -> None:
     arm = review.profiles.get(fleet.arm or "")
     for station in stops:
         if arm and (tending := station.tending):

@@ -1,5 +1,6 @@
 """Resources, sets and failures."""
 
+from engine.limits import MAX_UNITS_IN_ALL
 from engine.model.blocks import Conveyor, Queueing, Work
 from engine.model.checks.review import Review
 from engine.model.resources import Resource
@@ -16,6 +17,7 @@ def check_resources(review: Review) -> None:
             review.refer(where, member, review.resources, "resource")
     _check_failures(review)
     _check_use(review)
+    _check_size(review)
 
 
 def _check_discipline(review: Review, resource: Resource, where: str) -> None:
@@ -54,3 +56,11 @@ def _check_use(review: Review) -> None:
                 "No block uses this resource.",
                 f"Write 'resource: {resource.name}' on the blocks that need it.",
             )
+
+
+def _check_size(review: Review) -> None:
+    model = review.model
+    units = sum(map(model.units, model.all_resources)) + sum(map(model.units, model.fleets))
+    if units > MAX_UNITS_IN_ALL:
+        message = f"There are {units:,} machines and movers; the limit is {MAX_UNITS_IN_ALL:,}."
+        review.report("E_LIMIT", "", message, "Where parts never wait, use a DELAY.")

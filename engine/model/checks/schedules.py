@@ -2,11 +2,10 @@
 
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from engine.limits import MAX_UNITS
 from engine.model.blocks import Create
 from engine.model.checks.review import Review
 from engine.model.resources import Rostered, Schedule
-
-_MAX_UNITS = 100_000  # as for a capacity that is written as a number
 
 
 def check_schedules(review: Review) -> None:
@@ -46,8 +45,8 @@ def _check_schedule(review: Review, schedule: Schedule, where: str) -> None:
     values = [value for _, value in schedule.points] + [schedule.off_value]
     values += [value for day in (schedule.weekly or {}).values() for _, _, value in day]
     values += [holiday.value for holiday in schedule.exceptions]
-    if schedule.kind == "capacity" and any(v % 1 or v > _MAX_UNITS for v in values):
-        message = f"A capacity must be a whole number of units, at most {_MAX_UNITS:,}."
+    if schedule.kind == "capacity" and any(v % 1 or v > MAX_UNITS for v in values):
+        message = f"A capacity must be a whole number of units, at most {MAX_UNITS:,}."
         review.report("E_SCHEDULE", where, message, "For arrival rates, write 'kind: arrival'.")
 
 

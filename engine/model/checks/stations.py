@@ -92,7 +92,7 @@ def _check_work(review: Review, block: Work, where: str) -> None:
     if not block.seizes:
         fields = f"{_OWN_MACHINES} {_QUEUE} station_capacity preempt"
         review.forbid(where, block, fields, f"with action '{block.action}', which seizes nothing")
-        review.ignore(where, block, "leave_to", f"with action '{block.action}'")
+        review.ignore(where, block, "leave_to quantity", f"with action '{block.action}'")
         if not block.releases:
             review.ignore(where, block, "resource", "with action 'Delay'")
         elif block.resource is None:

@@ -25,12 +25,13 @@ def check_time(review: Review, where: str, written: Term, term: Term, gap: bool)
     """`term` is `written`, folded. A `gap` parts events that recur without end."""
     if isinstance(term, float) and term > 0:
         return
-    if isinstance(term, float) and term < 0 and _is_plain(written):
-        review.report("E_NEGATIVE_TIME", where, f"The time is {term:g}.", "Give 0 or more.")
-    elif gap and _is_never_positive(term):
+    if gap and _is_never_positive(term):
         message = "The time is never above 0, so this would recur without end at one instant."
         review.report("E_ZERO_TIME", where, message, "Give a positive time.")
-    elif _may_be_negative(term) and (signs := _signs(term)) and signs.negative >= _LIKELY:
+    elif isinstance(term, float) and term < 0:
+        code = "E_NEGATIVE_TIME" if _is_plain(written) else "W_NEGATIVE_TIME"
+        review.report(code, where, f"The time is {term:g}.", "Give 0 or more.")
+    elif may_be_negative(term) and (signs := _signs(term)) and signs.negative >= _LIKELY:
         review.report(
             "W_NEGATIVE_TIME",
             where,
@@ -51,7 +52,7 @@ def _is_never_positive(term: Term) -> bool:
     return signs is not None and not signs.positive
 
 
-def _may_be_negative(term: Term) -> bool:
+def may_be_negative(term: Term) -> bool:
     return any(
         inner.function in ("-", "NORM", "JOHNSONSU")
         if isinstance(inner, Call)

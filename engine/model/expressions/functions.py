@@ -8,10 +8,10 @@ import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
+from engine.limits import MAX_TEXT_LENGTH
 from engine.model.distributions import DISTRIBUTIONS
 from engine.model.expressions.terms import LARGEST, ExpressionError, Value, show_call
 
-MAX_TEXT_LENGTH = 1000
 MANY = 10**9
 
 

@@ -257,3 +257,60 @@ cases:
     fleets: [{name: cart, kind: vehicle, arm: arm}]
     motion_profiles: *arm
     finds: [W_TENDING_DEADLOCK blocks.B.tending]
+  one cobot on both sides of a SEIZE and its RELEASE:
+    line:
+      - *trip
+      - {name: B, type: STATION, tending: {}}
+      - *take
+      - *wait
+      - *free
+      - {<<: *trip, name: away, destination: C}
+      - {name: C, type: STATION}
+    resources: *R
+    fleets: [{name: cart, kind: vehicle, arm: arm}]
+    motion_profiles: *arm
+    finds: [W_TENDING_DEADLOCK blocks.B.tending]
+  a machine that need not wait for the cobot's pick:
+    line:
+      - *trip
+      - {name: B, type: STATION, tending: {}}
+      - *m
+      - {name: outfeed, type: STATION}
+      - {<<: *trip, name: away, destination: C}
+      - {name: C, type: STATION}
+    fleets: [{name: cart, kind: vehicle, arm: arm}]
+    motion_profiles: *arm
+    finds: []
+  a saturated source whose parts balk:
+    source: *saturated
+    line: [{<<: *m, queue_capacity: 2, balk_if: queue_length >= 2, leave_to: out}]
+    finds: [E_UNLIMITED_SOURCE blocks.in.saturated]
+  two saturated sources that meet:
+    source: {<<: *saturated, next: pair}
+    line: [{<<: *saturated, name: lids, part_type: LID}, {name: pair, type: MATCH}, *m]
+    finds: [E_UNLIMITED_SOURCE blocks.in.saturated, E_UNLIMITED_SOURCE blocks.lids.saturated]
+  a saturated source that waits for the other kind:
+    source: {<<: *saturated, next: pair}
+    line: [{<<: *saturated, name: lids, part_type: LID}, *m, {name: pair, type: MATCH}]
+    finds: []
+  a holding cost for a type that nothing makes:
+    line: []
+    part_types: [{name: part, holding_cost: 1}, {name: prat, holding_cost: 1}]
+    finds: [W_NO_EFFECT part_types.prat]
+    says: Did you mean 'PART'?
+  the stores of a MATCH:
+    line:
+      - {name: pair, type: MATCH}
+      - {name: last, type: RECORD, value: NS("pair_match_store_1")}
+      - {name: beyond, type: RECORD, value: NS("pair_match_store_2")}
+    finds: [E_EXPRESSION blocks.beyond.value]
+  fields that their block does not read:
+    line:
+      - {name: gaps, type: RECORD, kind: time_between, value: 2}
+      - {<<: *m, action: Delay, quantity: 2}
+    finds: [W_NO_EFFECT blocks.gaps.value, W_NO_EFFECT blocks.m.quantity]
+  the queue of a resource that is named like a buffer:
+    source: *saturated
+    line: [{<<: *b, name: R}, {<<: *m, resource: R, duration: 1 + NQ("R")}]
+    resources: *R
+    finds: []

@@ -86,3 +86,9 @@ def test_holders_reach_a_space_through_transparent_blocks_only():
     )
     assert [block.name for block in flow.model.blocks if flow.is_blocking(block)] == ["a"]
     assert flow.feeders == {"a", "mark", "walk", "c"}
+
+
+def test_the_units_of_all_resources_together_are_limited():
+    stations = [station(f"m{index}", machines=100_000) for index in range(11)]
+    assert check(line(*stations[:10])) == []
+    assert [problem.code for problem in check(line(*stations))] == ["E_LIMIT"]

@@ -140,3 +140,12 @@ def test_a_tag_runs_nothing(saved, tmp_path):
 def test_a_wrong_word_for_a_required_choice():
     tending = {"blocks.press_outlet.tending.pick.0.kind": "²"}
     assert [problem.code for problem in validate("cobot_assembly", tending)] == ["E_VALUE"]
+
+
+@pytest.mark.parametrize(
+    ("field", "words"),
+    [("bufferCapacity", "Did you mean 'station_capacity'?"), ("failures", "top of the model")],
+)
+def test_a_field_known_from_other_tools_leads_to_ours(saved, field, words):
+    [problem] = validate(saved(LINE.replace("mttr: 40", f"mttr: 40\n    {field}: 3")))
+    assert words in problem.hint
