@@ -17,7 +17,7 @@ from engine.formats.document import Document
 from engine.serial_line import SerialLine
 from studies import compare_scenarios, load, optimize
 from studies.factors import read_space
-from studies.timescales import timescales
+from studies.timescales import Timescales
 
 HERE = Path(__file__).parent
 OWN_LINES = [HERE.parent / "tests/lines/mixed_50.csv", HERE / "models/rework_and_parallel.yaml"]
@@ -51,7 +51,7 @@ def throughputs(document: Document, allocations: list[tuple[int, ...]]) -> list[
     """On long runs with common random numbers."""
     model = document.model()
     if line := SerialLine.of(model):
-        cycle = timescales(model).cycle
+        cycle = Timescales(model).cycle
         window = JUDGE_PARTS * cycle, JUDGE_WARMUP * cycle
         return list(line.run(JUDGE_SEED, range(JUDGE_RUNS), allocations, *window)[0].mean(axis=0))
     paths = document.buffer_paths()

@@ -10,6 +10,8 @@ THROUGHPUT = "system/Throughput (per time unit)"
 LEAD_TIME = "system/Avg Throughput Time"
 WIP = "system/Avg WIP"
 WIP_GROWTH = "system/WIP Growth (per time unit)"
+CREATED = "system/Total Entities Created"
+COMPLETED = "system/Total Entities Completed"
 PLACES = "system/Buffer Places"
 STATES = ("Working %", "Blocked %", "Starved %", "Down %", "Off-shift %")
 

@@ -12,7 +12,6 @@ from studies.statistics import estimate
 from studies.window import Window
 from studies.wording import listing
 
-CREATED = "system/Total Entities Created"
 Trend = Literal["grows", "level", "unclear"]
 
 _WAITS = re.compile(
@@ -32,7 +31,7 @@ def trend(sample: Sample, window: Window) -> Trend:
         return "level"
     if sample.point.overloaded:
         return "grows"  # near a load of 100%, growth is too slow for the test below to be sure
-    wip, created = sample.column(kpis.WIP).mean(), sample.column(CREATED).mean()
+    wip, created = sample.column(kpis.WIP).mean(), sample.column(kpis.CREATED).mean()
     slopes = sample.column(kpis.WIP_GROWTH)
     slope = estimate(slopes)
     half = (window.run_length - window.warmup) / 2

@@ -1,45 +1,96 @@
-"""How fast things happen in a model, roughly, from the means of its times."""
+"""How fast things happen in a model, roughly."""
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
 
+from engine import kpis
 from engine.model.blocks import Conveyor, Create, Dispose, Duplicate, Process
 from engine.model.expressions import mean
 from engine.model.fields import SECONDS
 from engine.model.resources import Schedule
 from engine.model.schema import Model
+from engine.problems import RunError
+from engine.simulator import Simulator
+from engine.theory.bounds import capacity_bound
+from studies.warmup import FIRST_PILOT
+
+CLOSE_ENOUGH = 3  # a cycle from the mean times stands unless a pilot is this many times off
 
 
-@dataclass(frozen=True)
 class Timescales:
-    cycle: float  # between parts
-    longest_step: float
-    failure_cycle: float  # the longest from one failure to the next; 0 without failures
-    period: float  # of the longest repeating schedule; 0 without one
-    last_change: float  # the last late start, or step of a schedule that does not repeat
-    last_arrival: float  # infinite unless the model runs out of parts
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._sources = [block for block in model.blocks if isinstance(block, Create)]
+
+    @cached_property
+    def cycle(self) -> float:
+        """The time between parts."""
+        rate = sum(_arrival_rate(source, self.model) for source in self._sources)
+        if rate and not any(source.saturated for source in self._sources):
+            return 1 / rate
+        guess = _slowest_station(self.model) or self.longest_step or 1.0
+        return guess if capacity_bound(self.model) else _piloted_cycle(self.model, guess)
+
+    @cached_property
+    def longest_step(self) -> float:
+        return max(_mean(getattr(b, "duration", None), self.model) for b in self.model.blocks)
+
+    @cached_property
+    def failure_cycle(self) -> float:
+        """The longest time from one failure to the next; 0 without failures."""
+        cycles = (
+            _mean(f.uptime, self.model) * (self.cycle if f.basis == "count" else 1)
+            + _mean(f.downtime, self.model)
+            for f in self.model.all_failures
+        )
+        return max(cycles, default=0.0)
+
+    @cached_property
+    def period(self) -> float:
+        """Of the longest repeating schedule; 0 without one."""
+        return max((_period(s, self.model) for s in self.model.schedules), default=0.0)
+
+    @cached_property
+    def last_change(self) -> float:
+        """The last late start, or step of a schedule that does not repeat."""
+        steps = (_span(s.points[:-1]) for s in self.model.schedules if not _period(s, self.model))
+        return max([0.0, *steps, *(source.start_time for source in self._sources)])
+
+    @cached_property
+    def last_arrival(self) -> float:
+        """Infinite unless the model runs out of parts."""
+        # Parts that are copied, or never leave, can keep a model busy after its last arrival.
+        kinds = {type(block) for block in self.model.blocks}
+        if Dispose not in kinds or Duplicate in kinds:
+            return math.inf
+        return max(map(self._last_arrival_from, self._sources), default=math.inf)
+
+    def _last_arrival_from(self, source: Create) -> float:
+        if source.times is not None:
+            return max(source.times, default=0.0)
+        if source.max_arrivals:
+            gap = _mean(source.interarrival, self.model) or self.cycle
+            return source.start_time + source.max_arrivals * gap
+        schedule = _schedule(source, self.model)
+        if schedule and not _period(schedule, self.model) and schedule.points[-1][1] == 0:
+            return _span(schedule.points[:-1])
+        return math.inf
 
 
-def timescales(model: Model) -> Timescales:
-    sources = [block for block in model.blocks if isinstance(block, Create)]
-    steps = [_mean(getattr(block, "duration", None), model) for block in model.blocks]
-    cycle = _cycle(model, sources) or max(steps) or 1.0
-    failures = [
-        _mean(f.uptime, model) * (cycle if f.basis == "count" else 1) + _mean(f.downtime, model)
-        for f in model.all_failures
-    ]
-    changes = [_span(s.points[:-1]) for s in model.schedules if not _period(s, model)]
-    # Parts that are copied, or never leave, can keep a model busy after its last arrival.
-    kinds = {type(block) for block in model.blocks}
-    drains = sources and Dispose in kinds and Duplicate not in kinds
-    return Timescales(
-        cycle=cycle,
-        longest_step=max(steps),
-        failure_cycle=max(failures, default=0.0),
-        period=max((_period(schedule, model) for schedule in model.schedules), default=0.0),
-        last_change=max([0.0, *changes, *(source.start_time for source in sources)]),
-        last_arrival=max(_last_arrival(s, model, cycle) for s in sources) if drains else math.inf,
-    )
+def _piloted_cycle(model: Model, guess: float) -> float:
+    """Mean times mislead where they depend on the part, or few parts visit the slowest station."""
+    for horizon in (guess * 8**step for step in range(1, 8)):
+        try:
+            found = Simulator(model, 2 * horizon, horizon).run(0, FIRST_PILOT)
+        except RunError:
+            break  # the study meets the same fault, and reports it properly
+        created, completed = found[kpis.CREATED], found[kpis.COMPLETED]
+        if completed >= 100 or created >= 10_000:
+            # Parts may be merged, copied or scrapped, so any cycle between the two gaps will do.
+            shortest, longest = sorted(horizon / max(count, 1) for count in (created, completed))
+            observed = min(max(guess, shortest), longest)
+            return guess if 1 / CLOSE_ENOUGH <= observed / guess <= CLOSE_ENOUGH else observed
+    return guess
 
 
 def _mean(source: float | str | None, model: Model) -> float:
@@ -48,12 +99,7 @@ def _mean(source: float | str | None, model: Model) -> float:
     return value if value and 0 < value < math.inf else 0.0
 
 
-def _cycle(model: Model, sources: list[Create]) -> float:
-    """The gap between arrivals or, if parts are always at hand, the slowest station's cycle."""
-    if not any(source.saturated for source in sources):
-        rate = sum(_arrival_rate(source, model) for source in sources)
-        if rate:
-            return 1 / rate
+def _slowest_station(model: Model) -> float:
     units = {resource.name: model.units(resource) for resource in model.all_resources}
     cycles = [block.spacing / block.speed for block in model.blocks if isinstance(block, Conveyor)]
     cycles += [
@@ -69,19 +115,6 @@ def _arrival_rate(source: Create, model: Model) -> float:
         return source.parts_per_arrival * schedule.peak
     gap = _mean(source.interarrival, model)
     return source.parts_per_arrival / gap if gap else 0.0
-
-
-def _last_arrival(source: Create, model: Model, cycle: float) -> float:
-    if source.times is not None:
-        return max(source.times, default=0.0)
-    if source.max_arrivals:
-        return source.start_time + source.max_arrivals * (
-            _mean(source.interarrival, model) or cycle
-        )
-    schedule = _schedule(source, model)
-    if schedule and not _period(schedule, model) and schedule.points[-1][1] == 0:
-        return _span(schedule.points[:-1])
-    return math.inf
 
 
 def _schedule(source: Create, model: Model) -> Schedule | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from engine.model.checks import check_window
 from engine.model.schema import Model
 from engine.problems import InputError, Problem
-from studies.timescales import Timescales, timescales
+from studies.timescales import Timescales
 from studies.warmup import settling_time
 from studies.wording import number
 
@@ -42,7 +42,7 @@ def choose(
     """One window for a model and its variants. A setting that is None is the model's."""
     run_length = model.simulation.run_length if run_length is None else run_length
     warmup = model.simulation.warmup if warmup is None else warmup
-    scales = timescales(model)
+    scales = Timescales(model)
     if run_length == "auto" and scales.last_arrival < math.inf:
         run_length = "until_empty"
     if problems := check_window(model, run_length, warmup):
@@ -55,16 +55,16 @@ def choose(
     if length is not None and start is not None:
         return Window(length, start)
 
-    models, notes = [model, *variants], []
+    all_scales, notes = [scales, *map(Timescales, variants)], []
     if start is None:
-        start = _whole(max(_warmup(each, length, seed) for each in models), scales.period)
+        start = _whole(max(_warmup(each, length, seed) for each in all_scales), scales.period)
         if length is not None and start > length / 2:
             start = length / 2 - (length / 2 % scales.period if scales.period else 0)
         notes.append(f"Warm-up {number(start)} {model.time_unit}, chosen by MSER-5 on pilot runs.")
     if length is not None:
         return Window(length, start, notes=tuple(notes))
     settling = start if warmup == "auto" else 0.0
-    measured = _whole(max(_measured(each, settling) for each in models), scales.period)
+    measured = _whole(max(_measured(each, settling) for each in all_scales), scales.period)
     notes.insert(0, _length_note(start + measured, scales, model.time_unit))
     return Window(start + measured, start, False, tuple(notes), _rare_failures(scales, measured))
 
@@ -74,28 +74,26 @@ def _terminates(scales: Timescales, length: float) -> bool:
     return length >= scales.last_arrival or length < 2 * max(scales.period, scales.last_change)
 
 
-def _affordable(model: Model, scales: Timescales) -> float:
-    return scales.cycle * max(CYCLES, AFFORDABLE_VISITS / len(model.blocks))
+def _time_for(visits: float, scales: Timescales) -> float:
+    return scales.cycle * max(CYCLES, visits / len(scales.model.blocks))
 
 
-def _measured(model: Model, warmup: float = 0.0) -> float:
-    scales = timescales(model)
+def _measured(scales: Timescales, warmup: float = 0.0) -> float:
     wanted = max(
         CYCLES * scales.cycle,
         FAILURES * scales.failure_cycle,
-        min(MORE_FAILURES * scales.failure_cycle, QUICK_VISITS * scales.cycle / len(model.blocks)),
+        min(MORE_FAILURES * scales.failure_cycle, _time_for(QUICK_VISITS, scales)),
         STEPS * scales.longest_step,
         PERIODS * scales.period,
         WARMUPS * warmup,
     )
-    return min(wanted, _affordable(model, scales))
+    return min(wanted, _time_for(AFFORDABLE_VISITS, scales))
 
 
-def _warmup(model: Model, length: float | None, seed: int) -> float:
-    scales = timescales(model)
-    limit = min(length or math.inf, _affordable(model, scales))
-    horizon = min(_measured(model) / 2, limit)
-    return max(settling_time(model, seed, horizon, limit), scales.last_change)
+def _warmup(scales: Timescales, length: float | None, seed: int) -> float:
+    limit = min(length or math.inf, _time_for(AFFORDABLE_VISITS, scales))
+    horizon = min(_measured(scales) / 2, limit)
+    return max(settling_time(scales.model, seed, horizon, limit), scales.last_change)
 
 
 def _whole(time: float, period: float) -> float:

@@ -12,7 +12,7 @@ from studies.optimization.request import Request, corners
 from studies.optimization.scores import Scores
 from studies.samples import Point, Sample
 from studies.settings import Progress
-from studies.timescales import timescales
+from studies.timescales import Timescales
 
 # Each stage has random numbers of its own. Every step of steering is a further stage.
 DETAIL, SEARCH, SELECT, VERDICT, ESTIMATE, STEER = range(6)
@@ -42,8 +42,8 @@ class Lab:
         self._points: dict[Values, Point] = {}
 
         window = study.window
-        length = window.run_length or timescales(study.model).last_arrival
-        self.parts = max(length / timescales(study.model).cycle, 1)  # in one replication
+        length = window.run_length or Timescales(study.model).last_arrival
+        self.parts = max(length / Timescales(study.model).cycle, 1)  # in one replication
         self.recurrence = self._recurrence() if window.run_length else None
         # The recurrence is cheap enough to stay well within the indifference.
         self.fineness = goal.indifference * (0.3 if self.recurrence else 1)

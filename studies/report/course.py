@@ -14,7 +14,7 @@ from studies.report.findings import Findings, kpi
 from studies.report.flow import Drawing
 from studies.report.page import Chart, Section
 from studies.report.replay import replay
-from studies.timescales import timescales
+from studies.timescales import Timescales
 from studies.wording import count, number
 
 CURVES = 20  # replications averaged, at most
@@ -34,7 +34,7 @@ def charts_of(found: Findings) -> list[Section]:
 def replay_of(found: Findings, drawing: Drawing) -> list[Section]:
     """Long enough for the first parts to get through, and for a number more to follow."""
     rate, stay = (kpi(found.data, key).mean for key in (kpis.THROUGHPUT, kpis.LEAD_TIME))
-    wanted = REPLAYED_PARTS * (1 / rate if rate > 0 else timescales(found.model).cycle or 1)
+    wanted = REPLAYED_PARTS * (1 / rate if rate > 0 else Timescales(found.model).cycle or 1)
     if kpis.LEAD_TIME not in found.data["flagged"]:
         wanted = max(wanted, 2 * stay)
     caption = "The start of the first replication. Press Play, or drag the slider or the timeline."

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import studies
-from engine.kpis import LEAD_TIME, THROUGHPUT, WIP, WIP_GROWTH
+from engine.kpis import CREATED, LEAD_TIME, THROUGHPUT, WIP, WIP_GROWTH
 from engine.theory.bounds import capacity_bound
 from studies import steady
 from studies.samples import Point, Sample
@@ -76,7 +76,7 @@ def test_theory_flags_a_scenario_whose_queue_grows_too_slowly_to_see():
 def test_a_rise_that_is_slight_beside_the_arrivals_needs_stronger_proof(created, trend):
     rises = np.array([1.0, 1.2, 1.3, 1.4, 1.6])  # significant at 0.1%, as luck may have it
     matrix = np.array([(9, rise / 5000, created) for rise in rises])
-    sample = Sample(Point("p"), 0, (WIP, WIP_GROWTH, steady.CREATED), matrix)
+    sample = Sample(Point("p"), 0, (WIP, WIP_GROWTH, CREATED), matrix)
     assert steady.trend(sample, Window(20_000, 10_000)) == trend
 
 

@@ -32,6 +32,21 @@ def test_the_run_length_suits_the_cycle_and_failure_times(model, measured):
     assert chosen.notes[0].startswith("Run length")
 
 
+@pytest.mark.parametrize("time", [0.002, 600])
+def test_the_run_length_suits_times_that_depend_on_the_part(time):
+    model = line("entity.work")
+    model["blocks"].insert(1, {"name": "tag", "type": "ASSIGN", "set": {"entity.work": time}})
+    assert window(model, "auto", 0).run_length == pytest.approx(10_000 * time, rel=0.1)
+
+
+def test_a_slow_station_that_few_parts_visit_does_not_set_the_cycle():
+    model = line(1)
+    sorter = {"name": "sort", "type": "DECIDE", "branches": [{"chance": 0.001, "to": "fix"}]}
+    model["blocks"].insert(2, sorter)
+    model["blocks"].append({"name": "fix", "type": "PROCESS", "duration": 50, "next": "out"})
+    assert window(model, "auto", 0).run_length == pytest.approx(10_000, rel=0.1)
+
+
 def test_failures_too_rare_to_afford_are_named():
     chosen = window(line(1, mtbf=1e8, mttr=1e7), "auto", 0)
     assert chosen.run_length < 1e7
