@@ -1,12 +1,20 @@
-"""Compiles the kernel with mypyc. Without a C compiler, its sources are installed alone."""
+"""Compiles the kernel with mypyc. If that fails, its sources are installed alone."""
 
-import os
+import shutil
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from mypyc.build import mypycify
-from setuptools import setup
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
 
-GCC_FLAGS = [
+KERNEL = Path("engine/kernel")
+GROUP = "engine.kernel.native"  # one library, so that the C compiler can inline across modules
+RECORD = "built_from.txt"  # the sources' digests, by which the tests notice a stale build
+SOURCES = sorted(path for path in KERNEL.rglob("*.py") if path.name != "__init__.py")
+
+FLAGS = [
     "-ffp-contract=off",  # fused multiply-adds would make results depend on the processor
     "-fno-semantic-interposition",
     # Error handling makes mypyc's small functions look too big to inline.
@@ -14,15 +22,68 @@ GCC_FLAGS = [
     "--param=early-inlining-insns=20",
 ]
 
-sources = sorted(str(p) for p in Path("engine/kernel").rglob("*.py") if p.name != "__init__.py")
 
-# One group, so that the C compiler can inline calls across modules.
-extensions = mypycify(sources, opt_level="3", debug_level="0", group_name="engine.kernel.native")
-for extension in extensions:
-    extension.optional = True
-    flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
-    if os.name != "nt":
-        flags += GCC_FLAGS
-    extension.extra_compile_args = flags
+class CompileC(build_ext):
+    """Compiles what mypyc wrote, with those of our flags that the compiler understands."""
 
-setup(ext_modules=extensions)
+    def build_extensions(self):
+        is_unix = self.compiler.compiler_type == "unix"
+        flags = [flag for flag in FLAGS if is_unix and self.understands(flag)]
+        for extension in self.extensions:
+            kept = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+            extension.extra_compile_args = kept + flags
+        super().build_extensions()
+
+    def understands(self, flag):
+        with TemporaryDirectory() as folder:
+            probe = Path(folder, "probe.c")
+            probe.write_text("int main(void) { return 0; }\n")
+            try:
+                self.compiler.compile([str(probe)], folder, extra_postargs=[flag, "-Werror"])
+            except CCompilerError:
+                return False
+        return True
+
+
+class BuildKernel(build_ext):
+    """Builds all of the kernel or none: its modules cannot be imported without their library."""
+
+    def run(self):
+        built = self.build_lib / KERNEL
+        remove_build(built)
+        record = "".join(f"{sha256(p.read_bytes()).hexdigest()}  {p.as_posix()}\n" for p in SOURCES)
+        try:
+            self.compile_kernel()
+        except (BaseError, CCompilerError, SystemExit) as error:  # mypyc exits on a type error
+            remove_build(built)
+            self.warn(f"The kernel could not be compiled, and will run interpreted: {error}")
+        else:
+            (built / RECORD).write_text(record)
+        if self.inplace:
+            remove_build(KERNEL)
+            for path in files_of_build(built):
+                shutil.copy(path, KERNEL / path.relative_to(built))
+
+    def compile_kernel(self):
+        # Not at the top of the file, which pip also runs twice just for the metadata.
+        from mypyc.build import mypycify
+
+        self.distribution.ext_modules = mypycify(
+            [str(path) for path in SOURCES], opt_level="3", debug_level="0", group_name=GROUP
+        )
+        command = CompileC(self.distribution, build_lib=self.build_lib, parallel=True)
+        command.ensure_finalized()
+        command.run()
+
+
+def files_of_build(folder):
+    return [path for pattern in ("*.so", "*.pyd", RECORD) for path in folder.rglob(pattern)]
+
+
+def remove_build(folder):
+    for path in files_of_build(folder):
+        path.unlink()
+
+
+# The extension only tells setuptools that there is something to compile.
+setup(ext_modules=[Extension(f"{GROUP}__mypyc", [])], cmdclass={"build_ext": BuildKernel})

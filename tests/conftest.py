@@ -3,7 +3,22 @@ from typing import NamedTuple
 
 import pytest
 
+from engine.kernel import is_compiled
 from naga_cli.main import main
+
+# They simulate tens of millions of operations.
+TOO_LONG_INTERPRETED = (
+    "tests/cli/test_verify.py",
+    "tests/engine/theory/test_exact_lines.py",
+    "tests/studies/doe/test_exact_effects.py",
+    "tests/studies/test_verification.py",
+    "tests/test_docs.py::test_examples_work",
+)
+
+
+def pytest_runtest_setup(item):
+    if item.nodeid.startswith(TOO_LONG_INTERPRETED) and not is_compiled():
+        pytest.skip("takes too long on the interpreted kernel")
 
 
 class Outcome(NamedTuple):
