@@ -1,11 +1,9 @@
 """Looking at a model without simulating it: its problems, flow, paths and KPI keys."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from engine.model.checks import check_window
 from engine.model.flow import Flow
 from engine.problems import InputError, Problem
 from studies.models import ModelSource, load
@@ -28,15 +26,9 @@ class Inspection:
 def validate(model: ModelSource, set: Mapping[str, Any] | None = None) -> list[Problem]:
     """Every error and warning in a model and its scenarios. Nothing is raised."""
     try:
-        document = load(model).with_overrides(set or {})
+        return load(model).with_overrides(set or {}).all_problems()
     except InputError as error:
         return error.problems
-    problems = document.problems() + document.scenario_problems()
-    with suppress(InputError):  # its errors are listed already
-        built = document.model()
-        window = check_window(built, built.simulation.run_length, built.simulation.warmup)
-        problems += map(document.placed, window)
-    return problems
 
 
 def inspect_model(model: ModelSource, set: Mapping[str, Any] | None = None) -> Inspection:

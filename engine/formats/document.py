@@ -12,6 +12,7 @@ from engine.formats.markup import Positions, folded
 from engine.formats.native import NativeFormat
 from engine.formats.validation import validate
 from engine.formats.values import plain
+from engine.model.checks import check_window
 from engine.model.paths import Data, Route, Tree, fold, matching, value_at
 from engine.model.schema import Model
 from engine.problems import InputError, Problem
@@ -50,33 +51,30 @@ class Document:
         model, problems = document._check(traps=False) if overrides else self._checked
         errors = [problem for problem in problems if problem.severity == "error"]
         if model is None or errors:
-            raise InputError(*map(document.located, errors))
+            raise InputError(*map(document._located, errors))
         return model
 
-    def problems(self, overrides: Overrides = _NONE) -> list[Problem]:
+    def problems(self) -> list[Problem]:
         """All errors and warnings, with their places in the file. Scenarios' paths count too."""
-        try:
-            document = self.with_overrides(overrides)
-        except InputError as error:
-            return error.problems + self.problems()
-        found = [*document._checked[1], *document._bad_scenario_paths()]
-        return [*self.findings, *map(document.located, found)]
+        found = [*self._checked[1], *self._bad_scenario_paths()]
+        return [*self.findings, *map(self._located, found)]
 
-    def scenario_problems(self) -> list[Problem]:
-        """The problems that scenarios bring into the model. This builds each of them."""
-        known = {(problem.code, problem.where) for problem in self._checked[1]}
-        found = []
+    def all_problems(self) -> list[Problem]:
+        """Also those of the run settings, and what each scenario brings in. This builds them."""
+        window = self._window_problems()
+        known = {(problem.code, problem.where) for problem in [*self._checked[1], *window]}
+        found = window
         for name, overrides in self.scenarios.items():
             try:
-                problems = self.with_overrides(overrides)._checked[1]
+                variant = self.with_overrides(overrides)
             except InputError:
                 continue  # `problems` reports bad paths
             found += [
                 self._in_scenario(name, problem)
-                for problem in problems
+                for problem in [*variant._checked[1], *variant._window_problems()]
                 if (problem.code, problem.where) not in known
             ]
-        return [self.located(problem) for problem in found]
+        return [*self.problems(), *map(self._located, found)]
 
     def with_overrides(self, overrides: Overrides) -> "Document":
         """A copy with values set by path, in order. A path with `*` sets all that it matches."""
@@ -121,10 +119,9 @@ class Document:
 
     def placed(self, problem: Problem) -> Problem:
         """A problem with the typed model, such as a run's, at its place in this document."""
-        written = self.format.translate(self.data).origin(problem.where)
-        return self.located(replace(problem, where=written))
+        return self._located(self._as_written(problem))
 
-    def located(self, problem: Problem) -> Problem:
+    def _located(self, problem: Problem) -> Problem:
         """A problem at a path, with the file position in front unless an override set it."""
         if self.path is None:
             return problem
@@ -176,6 +173,15 @@ class Document:
             return None, error.problems
         model, problems = validate(translation.data, traps=traps)
         return model, translation.with_findings(problems)
+
+    def _as_written(self, problem: Problem) -> Problem:
+        return replace(problem, where=self.format.translate(self.data).origin(problem.where))
+
+    def _window_problems(self) -> list[Problem]:
+        if (model := self._checked[0]) is None:
+            return []
+        found = check_window(model, model.simulation.run_length, model.simulation.warmup)
+        return [self._as_written(problem) for problem in found]
 
     def _block_type(self, path: str) -> str:
         route = self._tree.nearest(path)

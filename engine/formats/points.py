@@ -10,7 +10,7 @@ from engine.formats.native import NativeFormat
 from engine.formats.shapes import shape_at
 from engine.formats.sheets import Row
 from engine.formats.tables import Column, Table
-from engine.formats.units import converted, unit_named
+from engine.formats.units import COUNTED_IN, converted, unit_named
 from engine.limits import MAX_POINTS
 from engine.model.paths import Tree, fold
 from engine.problems import InputError, Problem
@@ -86,6 +86,8 @@ def _targets(column: Column, document: Document) -> tuple[list[str], str | None]
     try:
         return document.expand(column.heading), None
     except InputError:
+        if column.remark and column.remark.casefold() in COUNTED_IN:
+            return document.expand(column.name), None
         if not (unit := unit_named(column.remark)):
             raise
     targets = document.expand(column.name)

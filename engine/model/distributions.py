@@ -1,15 +1,14 @@
 """Every random function: its parameters, when they are valid, how NumPy draws it, and its mean.
 
 A sampler consumes its generator value by value, so that the n-th draw is the same however many
-are asked for at a time.
+are asked for at a time. NumPy is imported on drawing, as validating a model seldom needs it.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import mul
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -18,8 +17,7 @@ if TYPE_CHECKING:
 _MAX_COUNT = 1e15  # floats hold whole numbers exactly up to here
 _SLACK = 1e-6  # by which probabilities may miss a sum of 1
 
-# The kernel reports a draw that overflows, with its place.
-_quietly = np.errstate(all="ignore")
+Sampler = Callable[..., "NDArray[Any]"]  # (generator, how many, *parameters)
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Distribution:
     parameters: str
     rule: str
     valid: Callable[..., bool]
-    sample: Callable[..., "NDArray[Any]"]  # (generator, how many, *parameters)
+    sample: Sampler
     mean: Callable[..., float]
     scaled: bool = False
 
@@ -50,12 +48,24 @@ class Distribution:
         return mean if math.isfinite(mean) else None
 
 
+def _quietly(sample: Sampler) -> Sampler:
+    """Without NumPy's warnings: the kernel reports a draw that overflows, with its place."""
+
+    def draw(*arguments: Any) -> "NDArray[Any]":
+        from numpy import errstate
+
+        with errstate(all="ignore"):
+            return sample(*arguments)
+
+    return draw
+
+
 def _whole(*values: float) -> bool:
     return all(value == int(value) and abs(value) <= _MAX_COUNT for value in values)
 
 
 def _triangular(rng: "Generator", n: int, low: float, mode: float, high: float) -> "NDArray[Any]":
-    return rng.triangular(low, mode, high, n) if low < high else np.full(n, low)
+    return rng.triangular(low, mode, high, n) if low < high else rng.uniform(low, low, n)
 
 
 def _log_moments(mean: float, sd: float) -> tuple[float, float]:
@@ -65,7 +75,7 @@ def _log_moments(mean: float, sd: float) -> tuple[float, float]:
 
 
 def _gamma(rng: "Generator", n: int, cv: float) -> "NDArray[Any]":
-    return rng.gamma(1 / (cv * cv), cv * cv, n) if cv > 1e-100 else np.ones(n)
+    return rng.gamma(1 / (cv * cv), cv * cv, n) if cv > 1e-100 else rng.uniform(1, 1, n)
 
 
 def _below(z: float) -> float:
@@ -90,13 +100,15 @@ def _bounded_normal(
     rng: "Generator", n: int, mean: float, sd: float, low: float, high: float = math.inf
 ) -> "NDArray[Any]":
     if sd == 0:
-        return np.full(n, mean)
+        return rng.uniform(mean, mean, n)
     a, b, scale = _tail(mean, sd, low, high)
     if _below(b) - _below(a) < 0.05:  # redrawing would take too long
         from statistics import NormalDist
 
+        from numpy import clip
+
         shares = rng.uniform(max(_below(a), 1e-300), _below(b), n)
-        return np.clip([mean + scale * NormalDist().inv_cdf(p) for p in shares], low, high)
+        return clip([mean + scale * NormalDist().inv_cdf(p) for p in shares], low, high)
     while True:
         draws = rng.normal(mean, sd, n)
         if (inside := draws[(low <= draws) & (draws <= high)]).size:
@@ -117,6 +129,8 @@ def _discrete_valid(*pairs: float) -> bool:
 
 
 def _discrete(rng: "Generator", n: int, *pairs: float) -> "NDArray[Any]":
+    import numpy as np
+
     steps = np.cumsum(pairs[1::2])
     chosen = np.searchsorted(steps, rng.random(n) * steps[-1], side="right")
     return np.asarray(np.take(pairs[::2], chosen))
@@ -134,6 +148,8 @@ def _histogram_valid(*numbers: float) -> bool:
 
 
 def _histogram(rng: "Generator", n: int, *numbers: float) -> "NDArray[Any]":
+    import numpy as np
+
     edges, weights = _bins(numbers)
     steps = np.cumsum((0, *weights))
     return np.asarray(np.interp(rng.random(n) * steps[-1], steps, edges))
@@ -142,6 +158,14 @@ def _histogram(rng: "Generator", n: int, *numbers: float) -> "NDArray[Any]":
 def _histogram_mean(*numbers: float) -> float:
     edges, weights = _bins(numbers)
     return sum(w * (edges[i] + edges[i + 1]) / 2 for i, w in enumerate(weights)) / sum(weights)
+
+
+def _johnson(
+    rng: "Generator", n: int, a: float, b: float, loc: float, scale: float
+) -> "NDArray[Any]":
+    from numpy import sinh
+
+    return loc + scale * sinh(rng.normal(-a / b, 1 / b, n))
 
 
 DISTRIBUTIONS = {
@@ -180,7 +204,7 @@ DISTRIBUTIONS = {
         "a probability after each value, and probabilities that add up to 1",
         valid=_discrete_valid,
         sample=_discrete,
-        mean=lambda *pairs: float(np.average(pairs[::2], weights=pairs[1::2])),
+        mean=lambda *pairs: sum(map(mul, pairs[::2], pairs[1::2])) / sum(pairs[1::2]),
     ),
     "ERLANG": Distribution(
         "mean, k",
@@ -253,7 +277,7 @@ DISTRIBUTIONS = {
         "scale, shape",
         "scale >= 0 and shape > 0",
         valid=lambda scale, shape: scale >= 0 and shape > 0,
-        sample=_quietly(lambda rng, n, shape: np.exp(rng.logistic(0, 1 / shape, n))),
+        sample=_quietly(lambda rng, n, shape: math.e ** rng.logistic(0, 1 / shape, n)),
         mean=lambda scale, c: scale * math.pi / c / math.sin(math.pi / c) if c > 1 else math.inf,
         scaled=True,
     ),
@@ -275,9 +299,7 @@ DISTRIBUTIONS = {
         "a, b, loc, scale",
         "b > 0 and scale >= 0",
         valid=lambda a, b, loc, scale: b > 0 and scale >= 0,
-        sample=_quietly(
-            lambda rng, n, a, b, loc, scale: loc + scale * np.sinh(rng.normal(-a / b, 1 / b, n))
-        ),
+        sample=_quietly(_johnson),
         mean=lambda a, b, loc, scale: loc - scale * math.exp(0.5 / b / b) * math.sinh(a / b),
     ),
     "BINOMIAL": Distribution(

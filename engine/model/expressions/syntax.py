@@ -160,9 +160,16 @@ def _edges_and_weights(args: list[ast.expr]) -> list[ast.expr]:
     )
 
 
+def _function_hint(name: str) -> str:
+    for short, family in DISTRIBUTIONS.items():
+        if name.upper().startswith(short):  # as Exponential is EXPO
+            return f"Did you mean '{short}'? It is {short}({family.parameters})."
+    return did_you_mean(name, _ARITY)
+
+
 def _check_call(name: str, count: int) -> None:
     if name not in _ARITY:
-        raise ExpressionError.because(f"There is no function '{name}'.", did_you_mean(name, _ARITY))
+        raise ExpressionError.because(f"There is no function '{name}'.", _function_hint(name))
     fewest, most = _ARITY[name]
     if not fewest <= count <= most:
         wanted = {fewest: f"{fewest}", MANY: f"at least {fewest}"}.get(most, f"{fewest} or {most}")

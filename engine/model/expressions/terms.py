@@ -49,7 +49,8 @@ class ExpressionError(InputError):
 
     def at(self, where: str) -> Problem:
         problem = self.problems[0]
-        return Problem(problem.code, where, problem.message, problem.hint)
+        hint = problem.hint or "Correct the expression, or the values that it reads."
+        return Problem(problem.code, where, problem.message, hint)
 
 
 def walk(term: Term, certain: bool = False) -> Iterator[Term]:

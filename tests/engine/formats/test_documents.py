@@ -8,6 +8,7 @@ import pytest
 from engine.formats.document import Document
 from engine.formats.values import typed
 from engine.problems import InputError
+from studies.inspection import validate
 from studies.models import load
 
 LINE = {
@@ -92,7 +93,7 @@ def test_a_wrong_path_is_refused_with_the_nearest(line, path, meant):
 
 @pytest.mark.parametrize("value", [-1, 2.5, True, float("nan"), float("inf"), "many", None, [1]])
 def test_a_capacity_must_be_a_count(line, value):
-    [problem] = line.problems({"blocks.op.next.capacity": value})
+    [problem] = validate(line, {"blocks.op.next.capacity": value})
     assert (problem.code, problem.where) == ("E_VALUE", "blocks.op.next.capacity")
 
 

@@ -149,3 +149,15 @@ def test_a_wrong_word_for_a_required_choice():
 def test_a_field_known_from_other_tools_leads_to_ours(saved, field, words):
     [problem] = validate(saved(LINE.replace("mttr: 40", f"mttr: 40\n    {field}: 3")))
     assert words in problem.hint
+
+
+def test_the_run_settings_of_a_scenario_are_checked(saved):
+    short = "scenarios:\n  Short: {simulation.warmup: 50, simulation.run_length: 10}\n"
+    assert found(saved(LINE + short)) == [
+        ("E_WARMUP", "m.yaml:14:11 scenarios.Short.simulation.warmup")
+    ]
+
+
+def test_a_distribution_written_out_leads_to_its_short_name(saved):
+    [problem] = validate(saved(LINE.replace("EXPO", "Exponential")))
+    assert problem.hint == "Did you mean 'EXPO'? It is EXPO(mean)."

@@ -248,3 +248,8 @@ def test_points_that_are_refused(saved, text, words):
     with pytest.raises(InputError) as refusal:
         read_points(saved(text), load("line_with_buffers"))
     assert words in str(refusal.value)
+
+
+def test_a_path_may_be_headed_with_what_it_counts(saved):
+    points = read_points(saved("blocks.buffer_1.capacity (pcs)\n3"), load("robot_line"))
+    assert points == ({"1": {"blocks.buffer_1.capacity": 3}}, [])
