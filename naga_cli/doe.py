@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -155,7 +156,9 @@ def _point_table(result: DoeResult, listed: list[int]) -> Table:
     rows = table([">Point", *headers, *responses, ""])
     for i in listed:
         sample, values = result.samples[i], [shown(v) for v in result.design.points[i]]
-        found, flagged = estimates_of(sample, result.shown), steady.flagged(sample)
+        # As ranked: --require may have given some points more replications than others.
+        ranked = replace(sample, matrix=sample.matrix[: first.replications])
+        found, flagged = estimates_of(ranked, result.shown), steady.flagged(sample)
         mark = "best" if first.ranking[:1] == [i] else "tied" if i in first.ties else ""
         rows.add_row(
             sample.point.name,

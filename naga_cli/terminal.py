@@ -21,19 +21,19 @@ _ASCII = str.maketrans(
 )
 
 
-def plain(value: object) -> str:
+def printable(value: object) -> str:
     """`value` with control characters spelled out, in signs that standard output can encode."""
     visible = str(value).translate(_VISIBLE)
     return visible if "utf" in (sys.stdout.encoding or "utf").lower() else visible.translate(_ASCII)
 
 
 def text(value: object, style: str = "") -> Text:
-    return Text.assemble((plain(value), style))  # the style must not spread to what is added
+    return Text.assemble((printable(value), style))  # the style must not spread to what is added
 
 
 class _Console(Console):
     def render_str(self, text: str, **options: Any) -> Text:
-        return Text(plain(text), options.get("style") or "")
+        return Text(printable(text), options.get("style") or "")
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -60,7 +60,7 @@ def _segments(screen: Console, renderable: RenderableType) -> Iterator[Segment]:
             line.pop()
         for piece in line:
             content = piece.text.rstrip() if piece is line[-1] else piece.text
-            yield Segment(plain(content), piece.style)
+            yield Segment(printable(content), piece.style)
         yield Segment.line()
 
 

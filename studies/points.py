@@ -19,14 +19,14 @@ from studies.wording import listing, shown
 if TYPE_CHECKING:
     import pandas as pd
 
-Rows = Mapping[str, Mapping[str, Any]]  # a point's name: its values by path
-Table = Union[Path, Rows, "pd.DataFrame"]
+NamedPoints = Mapping[str, Mapping[str, Any]]  # a point's name: its values by path
+PointTable = Union[Path, NamedPoints, "pd.DataFrame"]
 
 _LOT = 25  # points that a worker checks at a time
 _SECONDS_A_BLOCK = 5e-5
 
 
-def named_rows(document: Document, table: Table) -> tuple[Rows, list[Problem]]:
+def named_points(document: Document, table: PointTable) -> tuple[NamedPoints, list[Problem]]:
     """Plain data, and the warnings of a file's reader. A frame's index names its rows."""
     if isinstance(table, Path):
         from engine.formats.points import read_points

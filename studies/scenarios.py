@@ -10,7 +10,7 @@ from engine.problems import InputError, Problem
 from studies import steady, summary
 from studies.comparison import Comparison
 from studies.models import ModelSource
-from studies.points import Rows, Table
+from studies.points import NamedPoints, PointTable
 from studies.results import Result
 from studies.results.tables import Columns, dataset_columns
 from studies.samples import Point, Sample
@@ -141,7 +141,7 @@ class ScenariosResult(Result):
 
 def compare_scenarios(
     model: ModelSource,
-    scenarios: Table | str | None = None,
+    scenarios: PointTable | str | None = None,
     *,
     only: str | Sequence[str] = (),
     responses: str | Sequence[str] = (),
@@ -157,7 +157,7 @@ def compare_scenarios(
     table = Path(scenarios) if isinstance(scenarios, str) else scenarios
     inputs = [table] if isinstance(table, Path) else []
     with Study("scenarios", model, settings, {"responses": responses}, inputs) as study:
-        rows = study.document.scenarios if table is None else study.rows(table)
+        rows = study.document.scenarios if table is None else study.read_points(table)
         points = study.check(_points(rows, only))
         responses = summary.response_keys(responses, study.keys)
         goal = _goal(responses[0], goal)
@@ -183,7 +183,7 @@ def compare_scenarios(
         return study.finish(result)
 
 
-def _points(scenarios: Rows, only: str | Sequence[str]) -> list[Point]:
+def _points(scenarios: NamedPoints, only: str | Sequence[str]) -> list[Point]:
     """The baseline, then the scenarios asked for."""
     if not scenarios:
         hint = "Add `scenarios` to the model, or give a table of them with --table."

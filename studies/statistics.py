@@ -63,7 +63,7 @@ def estimates(matrix: ArrayLike, alpha: float = ALPHA) -> list[Estimate]:
 
 
 def estimate(values: ArrayLike, alpha: float = ALPHA) -> Estimate:
-    return estimates(_column(values), alpha)[0]
+    return estimates(np.reshape(values, (-1, 1)), alpha)[0]
 
 
 def subtract(values: ArrayLike, baseline: ArrayLike) -> np.ndarray:
@@ -79,22 +79,13 @@ def paired_difference(values: ArrayLike, baseline: ArrayLike, alpha: float = ALP
     return estimate(subtract(a[:n], b[:n]), alpha)
 
 
-def welch_difference(values: ArrayLike, baseline: ArrayLike, alpha: float = ALPHA) -> Estimate:
-    """`values` less `baseline` for independent samples, whose variances may differ."""
-    return welch_differences(_column(values), _column(baseline), alpha)[0]
-
-
 def welch_differences(a: ArrayLike, b: ArrayLike, alpha: float = ALPHA) -> list[Estimate]:
-    """Column by column."""
+    """`a` less `b`, column by column, for independent samples whose variances may differ."""
     (mean_a, se_a, n_a), (mean_b, se_b, n_b) = _moments(a), _moments(b)
     se = np.hypot(se_a, se_b)
     with np.errstate(invalid="ignore", divide="ignore"):
         df = 1 / ((se_a / se) ** 4 / (n_a - 1) + (se_b / se) ** 4 / (n_b - 1))
     return _intervals(subtract(mean_a, mean_b), se, np.minimum(n_a, n_b), df, alpha)
-
-
-def _column(values: ArrayLike) -> np.ndarray:
-    return np.asarray(values, dtype=float).reshape(-1, 1)
 
 
 def _moments(matrix: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

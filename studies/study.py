@@ -19,12 +19,19 @@ from studies.evaluation.executors.cpus import usable_cpus
 from studies.evaluation.executors.processes import Processes
 from studies.evaluator import Evaluator
 from studies.models import ModelSource, load
-from studies.points import Rows, Table, at_point, check_points, ignored_settings, named_rows
+from studies.points import (
+    NamedPoints,
+    PointTable,
+    at_point,
+    check_points,
+    ignored_settings,
+    named_points,
+)
 from studies.results import Interrupted, Result, Unfinished
 from studies.results.files import too_large
 from studies.results.outputs import check_outputs, write_outputs
 from studies.results.provenance import Provenance
-from studies.results.result import plain
+from studies.results.result import jsonable
 from studies.samples import Point
 from studies.settings import RECORDED, Settings
 from studies.window import Window, choose
@@ -130,9 +137,9 @@ class Study:
     def replications(self, default: int) -> int:
         return self.settings.replications or self.model.simulation.replications or default
 
-    def rows(self, table: Table) -> Rows:
+    def read_points(self, table: PointTable) -> NamedPoints:
         """The points of a table, by name."""
-        rows, warnings = named_rows(self.document, table)
+        rows, warnings = named_points(self.document, table)
         self.problems += warnings
         return rows
 
@@ -207,12 +214,12 @@ class Study:
         return Provenance(
             study=self.kind,
             model=self.document.to_json(),
-            options=plain(self.options),
-            settings={name: plain(getattr(self.settings, name)) for name in RECORDED},
+            options=jsonable(self.options),
+            settings={name: jsonable(getattr(self.settings, name)) for name in RECORDED},
             seed=self.seed,
             run_length=self.window.run_length,
             warmup=self.window.warmup,
-            command=plain(self.settings.command),
+            command=jsonable(self.settings.command),
             versions={
                 "naga": __version__,
                 "numpy": np.__version__,

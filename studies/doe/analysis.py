@@ -34,8 +34,8 @@ class Analysis:
 def analyse(
     design: Design, samples: Sequence[Sample], responses: Sequence[str], surrogate: str | None
 ) -> Iterator[Analysis]:
-    complete = [i for i, sample in enumerate(samples) if sample.status == "ok"]
-    n = min((samples[i].n for i in complete), default=0)
+    n = _common_replications(samples)
+    complete = [i for i, sample in enumerate(samples) if has_replications(sample, n)]
     all_x, space = as_matrix(design.space, design.points), design.space
     fits: dict[tuple[int, ...], Fit] = {}
     for response in responses:
@@ -57,6 +57,18 @@ def analyse(
             scores = y if direction == "max" else -y
             found.ranking, found.ties = _rank(scores, used, growing)
         yield found
+
+
+def has_replications(sample: Sample, n: int) -> bool:
+    return not sample.failed and sample.n >= max(n, 1)
+
+
+def _common_replications(samples: Sequence[Sample]) -> int:
+    """As many as all points have or, after an interruption, as make most use of what there is."""
+    sizes = sorted((sample.n for sample in samples if not sample.failed), reverse=True)
+    if all(sample.status != "interrupted" for sample in samples):
+        return min(sizes, default=0)
+    return max((points * n, n) for points, n in enumerate(sizes, 1))[1]
 
 
 def _rank(y: Floats, used: list[int], growing: list[int]) -> tuple[list[int], list[int]]:

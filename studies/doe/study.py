@@ -17,7 +17,7 @@ from studies.doe.table import table_design
 from studies.doe.terms import as_matrix
 from studies.factors import read_space
 from studies.models import ModelSource
-from studies.points import Rows, Table
+from studies.points import NamedPoints, PointTable
 from studies.samples import Point
 from studies.sampling import replicate
 from studies.settings import listed
@@ -34,7 +34,7 @@ def design_experiment(
     factors: str | Sequence[str] = (),
     *,
     responses: str | Sequence[str] = (),
-    design: str | Table | None = None,
+    design: str | PointTable | None = None,
     total: float | str | Sequence[float | str] | None = None,
     surrogate: str | None = None,
     announce: Callable[[str], None] | None = None,
@@ -57,7 +57,7 @@ def design_experiment(
             raise InputError(Problem("E_SETTING", "--surrogate", message))
         keys = response_keys(responses, study.keys)
         also = shown_keys(study.settings.kpi, study.keys)
-        asked = design if design is None or isinstance(design, str) else study.rows(design)
+        asked = design if design is None or isinstance(design, str) else study.read_points(design)
         study.options["design"] = asked
         plan = _plan(study, asked, factors, totals)
         points = _points(plan)
@@ -82,7 +82,9 @@ def _is_file(design: str) -> bool:
     return Path(design).suffix[1:].isalpha()
 
 
-def _plan(study: Study, asked: str | Rows | None, factors: list[str], totals: list[Any]) -> Design:
+def _plan(
+    study: Study, asked: str | NamedPoints | None, factors: list[str], totals: list[Any]
+) -> Design:
     if isinstance(asked, Mapping):
         if factors:
             message = "A table of points names its own factors, in its headings."

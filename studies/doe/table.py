@@ -9,13 +9,13 @@ from engine.problems import InputError, Problem
 from studies.doe.designs import Design
 from studies.factors import Factor, Space, Total, Value, Values
 from studies.factors.space import bind_totals, path_groups, refuse_sweep_through_unlimited
-from studies.points import Rows
+from studies.points import NamedPoints
 
 WHERE = "--design"
 
 
 def table_design(
-    document: Document, rows: Rows, totals: Sequence[str | float]
+    document: Document, rows: NamedPoints, totals: Sequence[str | float]
 ) -> tuple[Design, list[Problem]]:
     """Each column is a factor. An empty cell keeps the model's value."""
     headings = list(dict.fromkeys(heading for row in rows.values() for heading in row))

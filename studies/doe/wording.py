@@ -4,7 +4,7 @@ import math
 from collections.abc import Container, Iterator, Sequence
 
 from engine import kpis
-from studies.doe.analysis import Analysis
+from studies.doe.analysis import Analysis, has_replications
 from studies.doe.designs import ROMAN, Design
 from studies.doe.effects import Effect
 from studies.doe.surface import Surface
@@ -92,7 +92,7 @@ def _best_point(design: Design, samples: Sequence[Sample], found: Analysis) -> s
     point = f"({', '.join(values)})" if len(values) <= 5 else f"point {samples[best].point.name}"
     most = "highest" if kpis.direction(found.response) == "max" else "lowest"
     ties = f"; {count(len(found.ties), 'other')} cannot be told from it" if found.ties else ""
-    figure = plus_minus(estimate(samples[best].column(found.response)))
+    figure = plus_minus(estimate(samples[best].column(found.response)[: found.replications]))
     return (
         f"Of {count(len(found.used), 'allocation')}, {point} has the {most} "
         f"{plain_name(found.response)}: {figure}{ties}."
@@ -120,7 +120,7 @@ def _effect(effect: Effect, name: str) -> str:
 
 def _limits(design: Design, samples: Sequence[Sample], found: Analysis) -> Iterator[str]:
     """What the design could not measure, and what would."""
-    complete = sum(sample.status == "ok" for sample in samples)
+    complete = sum(has_replications(sample, found.replications) for sample in samples)
     if missing := len(samples) - complete:
         yield f"The effects leave out {count(missing, 'point')} that failed or did not finish."
     if undefined := complete - len(found.used):

@@ -83,7 +83,7 @@ class Result(ABC):
         """Plain data, as `--json` prints it."""
         shared = {"requirements": self.verdicts, "problems": self.problems}
         data = {"study": self.provenance.study, **self.findings(), **shared}
-        return {key: plain(value) for key, value in data.items()}
+        return {key: jsonable(value) for key, value in data.items()}
 
 
 class Interrupted(KeyboardInterrupt):
@@ -102,22 +102,22 @@ class Unfinished(RunError):
         self.result = result
 
 
-def plain(value: Any) -> Any:
+def jsonable(value: Any) -> Any:
     """A value as JSON can hold it, with None for what is undefined."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): jsonable(item) for key, item in value.items()}
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
-        return plain(value._asdict())
+        return jsonable(value._asdict())
     if isinstance(value, list | tuple | range):
-        return [plain(item) for item in value]
+        return [jsonable(item) for item in value]
     if isinstance(value, Problem):
         return {"code": value.code, "severity": value.severity, **asdict(value)}
     if is_dataclass(value):
-        return plain({name: getattr(value, name) for name in value.__dataclass_fields__})
+        return jsonable({name: getattr(value, name) for name in value.__dataclass_fields__})
     if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
+        return jsonable(value.tolist())
     return str(value)

@@ -119,19 +119,25 @@ def test_a_point_that_deadlocks_is_marked_and_the_rest_are_reported(naga, tmp_pa
     assert all(word in str(deadlock) for word in ("make", "infeed", "seed"))
 
 
-@pytest.mark.parametrize("after", [0, 20])
-def test_an_interrupted_design_reports_what_it_has(after):
+@pytest.mark.parametrize(
+    ("after", "points", "replications"), [(0, 0, 0), (5, 5, 1), (20, 8, 2), (31, 7, 4)]
+)
+def test_an_interrupted_design_reports_what_it_has(monkeypatch, after, points, replications):
     def stop(progress):
         if progress.done >= after:
             raise KeyboardInterrupt
 
+    # As with long replications, the points take turns.
+    monkeypatch.setattr("studies.evaluation.plan.BATCH_SECONDS", 0)
     with pytest.raises(studies.Interrupted) as stopped:
         studies.design_experiment(
             "line_with_buffers", BUFFERS[1], run_length=2000, workers=1, progress=stop
         )
     result = stopped.value.result
-    assert "interrupted" in {point["status"] for point in result.to_json()["points"]}
-    assert any("did not finish" in str(line) for line in view(result))
+    (analysis,) = result.analyses
+    assert (len(analysis.used), analysis.replications) == (points, replications)
+    assert {point["status"] for point in result.to_json()["points"]} == {"interrupted"}
+    assert any("did not finish" in str(line) for line in view(result)) == (points < 8)
 
 
 def test_a_large_design_says_its_size_and_time_first(doe, monkeypatch):
@@ -167,3 +173,12 @@ def test_a_point_without_a_steady_state_is_neither_quoted_nor_best(naga, tmp_pat
     assert [LEAD_TIME in point["flagged"] for point in found["points"]] == [True, False]
     assert found["best"] == {LEAD_TIME: found["points"][1]["name"]}
     assert re.search(r"1\.001 +no steady state\n", shown)
+
+
+def test_points_are_shown_as_ranked_when_a_requirement_replicates_some_further(doe):
+    def listed(*flags):
+        return doe("--total", 6, *flags, "--replications", 10).stdout.partition("Effects on")[0]
+
+    plain = listed()
+    best = re.search(r"throughput: ([.\d]+)", plain)[1]
+    assert listed("--require", f"throughput>={best}") == plain

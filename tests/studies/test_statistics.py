@@ -11,7 +11,7 @@ from studies.statistics import (
     estimates,
     paired_difference,
     t_quantile,
-    welch_difference,
+    welch_differences,
 )
 from studies.warmup import mser5
 from studies.wording import listing, number, plus_minus
@@ -34,7 +34,7 @@ def test_intervals_agree_with_scipy():
     assert stats.ttest_1samp(A, 0).confidence_interval() == bounds(estimate(A))
     assert stats.ttest_rel(A, B).confidence_interval() == bounds(paired_difference(A, B))
     welch = stats.ttest_ind(A, B[:7], equal_var=False).confidence_interval()
-    assert welch == bounds(welch_difference(A, B[:7]))
+    assert welch == bounds(*welch_differences(A[:, None], B[:7, None]))
 
 
 @pytest.mark.filterwarnings("error")
@@ -56,9 +56,10 @@ def test_equal_figures_give_an_exact_mean():
     assert estimate([0.1] * 7) == Estimate(0.1, 0.1, 0.1, 0, 7)
 
 
-@pytest.mark.parametrize("difference", [paired_difference, welch_difference])
-def test_rounding_error_is_no_difference(difference):
-    assert not difference([0.1 + 0.2] * 5, [0.3] * 5).excludes_zero
+def test_rounding_error_is_no_difference():
+    a, b = np.full((5, 1), 0.1 + 0.2), np.full((5, 1), 0.3)
+    assert not paired_difference(a, b).excludes_zero
+    assert not welch_differences(a, b)[0].excludes_zero
 
 
 @pytest.mark.parametrize("paired", [True, False])

@@ -19,7 +19,7 @@ from studies.evaluation.executors import TICK_SECONDS, Answer, Executor, Item, L
 
 _ATTEMPTS = 3
 # Sharing pays above these seconds of work: to start workers, and for a round on running ones.
-_START_SECONDS = {"fork": 0.06, "forkserver": 1.0, "spawn": 1.0}
+_START_SECONDS = {"fork": 0.15, "forkserver": 1.0, "spawn": 1.0}
 _ROUND_SECONDS = 0.003
 
 
