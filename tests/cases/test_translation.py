@@ -202,3 +202,29 @@ def test_time_between_does_not_evaluate_its_expression():
     gaps = block("x", "RECORD", stat_name="gap", expr="entity.e_type")
     gaps["params"]["kind"] = "time_between"
     assert Simulator(model_of(line(gaps)), 10, 0).run(0, 0)["user/gap"] == 1
+
+
+def test_a_link_with_a_delay_of_zero_takes_the_part_off_its_machine():
+    delayed = {"source": "a", "target": "none", "delay": {"dist_params": {"value": 0}}}
+    data = line(
+        block("a", "PROCESS", 1, resource_name="A"),
+        block("none", "BUFFER", capacity=0),
+        block("b", "PROCESS", 2, resource_name="B"),
+        chains=["src a", delayed, "none b out"],
+        resources=[{"name": "A"}, {"name": "B"}],
+    )
+    assert Simulator(model_of(data), 100, 0).run(0, 0)["station/a/Blocked %"] == 0
+
+
+def test_a_shift_calls_up_no_more_units_than_the_fleet_has():
+    data = line(
+        block("x", "PROCESS", 4, worker_fleet="Crew", node="A"),
+        network=NETWORK,
+        fleets=[{"name": "Crew", "kind": "worker", "speed": 1, "capacity_schedule": "S"}],
+        schedules=[{"name": "S", "kind": "capacity", "points": [[10, 2], [10, 0], [10, 2]]}],
+    )
+    assert [problem.code for problem in load(data).problems()] == ["W_FLEET_TOO_SMALL"]
+    kpis = Simulator(model_of(data), 100, 0).run(0, 0)
+    # The job that starts at 8 keeps its worker until 12, and 20 more jobs fit in from 20 on.
+    assert kpis["system/Total Entities Completed"] == 3 + 20
+    assert kpis["resource/Crew/Scheduled Capacity Avg"] == pytest.approx(0.92)

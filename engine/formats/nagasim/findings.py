@@ -19,9 +19,12 @@ HINTS = {
     "W_UNREACHABLE": "Add a link to it, or remove it.",
     "W_UNUSED_RESOURCE": "Name it in a block's 'resource_name', or remove it.",
 }
-# Errors in our format that this one allows: a negative time counts as 0, and a TRANSPORT needs a
-# link that no part may ever take.
-WARNINGS = {"E_NEGATIVE_TIME": "W_NEGATIVE_TIME", "E_UNREACHABLE": "W_UNREACHABLE"}
+# Errors in our format that this one allows.
+WARNINGS = {
+    "E_FLEET_TOO_SMALL": "W_FLEET_TOO_SMALL",  # all its units are then on shift
+    "E_NEGATIVE_TIME": "W_NEGATIVE_TIME",  # it counts as 0
+    "E_UNREACHABLE": "W_UNREACHABLE",  # a TRANSPORT needs a link that no part may ever take
+}
 FLOW_CODES = ("E_DEAD_END", "E_UNREACHABLE", "E_NO_SOURCE", "E_LINK_TO_SOURCE")
 
 

@@ -122,4 +122,5 @@ def _branch(block: Entry, name: str, wires: list[Wire]) -> bool:
 
 def _output(block: Entry, field: str, wire: Wire) -> Data:
     block.reading.origins[f"{block.target}.{field}"] = wire.where
-    return {"to": wire.target, "delay": wire.delay}
+    # Even a delay of 0 takes the part off its machine here; in our model only an expression does.
+    return {"to": wire.target, "delay": "0" if wire.delay == 0 else wire.delay}

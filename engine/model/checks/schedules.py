@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from engine.limits import MAX_UNITS
 from engine.model.blocks import Create
 from engine.model.checks.review import Review
+from engine.model.handling import Fleet
 from engine.model.resources import Rostered, Schedule
 
 
@@ -73,4 +74,5 @@ def _check_roster(review: Review, where: str, owner: Rostered, units: int | None
     schedule = review.schedules.get(owner.schedule or "")
     if schedule and schedule.kind == "capacity" and units is not None and units < schedule.peak:
         message = f"'{schedule.name}' puts {schedule.peak:g} units on shift, but there are {units}."
-        review.report("E_SCHEDULE", f"{where}.schedule", message, "Give it at least that many.")
+        code = "E_FLEET_TOO_SMALL" if isinstance(owner, Fleet) else "E_SCHEDULE"
+        review.report(code, f"{where}.schedule", message, "Give it at least that many.")

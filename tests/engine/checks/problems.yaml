@@ -149,6 +149,11 @@ cases:
     resources: [{name: R, capacity: 1, schedule: s}]
     schedules: [{name: s, points: [[8, 2], [16, 0]], repeat: true}]
     finds: [E_SCHEDULE resources.R.schedule]
+  a shift larger than the fleet:
+    line: [{<<: *m, worker_fleet: crew}]
+    fleets: [{name: crew, schedule: s}]
+    schedules: [{name: s, points: [[8, 2], [16, 0]], repeat: true}]
+    finds: [E_FLEET_TOO_SMALL fleets.crew.schedule]
   a week without a date:
     line: []
     simulation: {timezone: ../Mars}
