@@ -51,7 +51,7 @@ class Sample:
 
     @property
     def failed(self) -> bool:
-        return self.problem is not None
+        return self.status in ("deadlock", "failed")
 
     def column(self, key: str) -> Matrix:
         """One KPI by replication; all NaN if this point does not have it."""

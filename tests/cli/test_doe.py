@@ -177,8 +177,9 @@ def test_a_point_without_a_steady_state_is_neither_quoted_nor_best(naga, tmp_pat
 
 def test_points_are_shown_as_ranked_when_a_requirement_replicates_some_further(doe):
     def listed(*flags):
-        return doe("--total", 6, *flags, "--replications", 10).stdout.partition("Effects on")[0]
+        shown = doe(*BUFFERS, *flags, "--replications", 10).stdout
+        return shown.partition("Points by")[2].partition("\n\n")[0]
 
     plain = listed()
-    best = re.search(r"throughput: ([.\d]+)", plain)[1]
+    best = re.search(r"([.\d]+) ± [.\d]+  best", plain)[1]
     assert listed("--require", f"throughput>={best}") == plain
