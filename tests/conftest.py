@@ -6,12 +6,11 @@ import pytest
 from engine.kernel import is_compiled
 from naga_cli.main import main
 
-# They simulate tens of millions of operations.
+# They simulate tens of millions of operations between them.
 TOO_LONG_INTERPRETED = (
-    "tests/cli/test_verify.py",
+    "tests/cli/",
+    "tests/studies/",
     "tests/engine/theory/test_exact_lines.py",
-    "tests/studies/doe/test_exact_effects.py",
-    "tests/studies/test_verification.py",
     "tests/test_docs.py::test_examples_work",
 )
 
