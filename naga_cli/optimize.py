@@ -10,7 +10,7 @@ from rich.text import Text
 
 from engine import kpis
 from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
-from naga_cli.render import heading, state_bar, state_legend, table, width
+from naga_cli.render import NO_STEADY_STATE, heading, state_bar, state_legend, table, width
 from naga_cli.study import perform
 from naga_cli.terminal import text
 from studies import states
@@ -20,6 +20,8 @@ from studies.statistics import Estimate
 from studies.wording import UNDEFINED, count, listing, number, plus_minus, title
 
 _QUESTION, _SEARCH = "Question", "Search"
+# Columns of the terminal, in the table of stations.
+_SHORTEST_BAR, _LONGEST_BAR, _LONGEST_NAME, _FIGURES = 8, 30, 24, 34
 
 
 def _option(metavar: str, help: str, panel: str = _QUESTION) -> Any:
@@ -122,22 +124,24 @@ def _columns(result: OptimizeResult) -> list[str]:
 
 def _side_by_side(result: OptimizeResult) -> RenderableType:
     named = {"Today": result.baseline, "Best": result.best, "Nearest miss": result.nearest_miss}
+    if result.best and result.baseline and result.best.name == result.baseline.name:
+        named = {"Today": result.best}
     points = {name: point for name, point in named.items() if point}
     rows = table(["", *(f">{name}" for name in points)])
     values = [result.written(point) for point in points.values()]
     for label in values[0]:
         rows.add_row(label, *(own[label] for own in values))
     for key in _columns(result):
-        rows.add_row(title(key), *(_figure(p.kpis.get(key)) for p in points.values()), style="bold")
+        rows.add_row(title(key), *(_kpi(p, key) for p in points.values()), style="bold")
     return rows
 
 
 def _ties(result: OptimizeResult, best: Candidate) -> RenderableType:
     rows = table(["Tie", "Differs from the best in", f">{title(result.response)}"])
+    winning = result.written(best)
     for tie in result.ties:
-        others = result.written(tie).items() - result.written(best).items()
-        changes = [f"{k} = {v}" for k, v in result.written(tie).items() if (k, v) in others]
-        rows.add_row(tie.name, listing(changes, limit=4), _figure(tie.kpis.get(result.response)))
+        changes = [f"{k} = {v}" for k, v in result.written(tie).items() if v != winning[k]]
+        rows.add_row(tie.name, listing(changes, limit=4), _kpi(tie, result.response))
     return rows
 
 
@@ -145,7 +149,7 @@ def _front(result: OptimizeResult) -> RenderableType:
     keys = _columns(result)
     rows = table(["Point", _values_heading(result), *(f">{title(key)}" for key in keys)])
     for point in result.pareto:
-        rows.add_row(point.name, result.spell(point), *(_figure(point.kpis.get(k)) for k in keys))
+        rows.add_row(point.name, result.spell(point), *(_kpi(point, key) for key in keys))
     return rows
 
 
@@ -162,7 +166,7 @@ def _frontier(result: OptimizeResult) -> RenderableType:
         rows.add_row(
             f"{step.total:,}",
             result.spell(step),
-            *(_figure(step.kpis.get(key)) for key in keys),
+            *(_kpi(step, key) for key in keys),
             step.verdict or _figure(step.gain_per_place, signed=True),
             style="bold" * chosen,
         )
@@ -175,7 +179,8 @@ def _stations(before: Candidate, after: Candidate) -> Iterator[RenderableType]:
     if not names or not states.stations(before.kpis):
         return
     changed = before.name != after.name
-    bar = max(8, min(30, width() - 34 - min(max(map(len, names)), 24)))
+    room = width() - _FIGURES - min(max(map(len, names)), _LONGEST_NAME)
+    bar = max(_SHORTEST_BAR, min(room, _LONGEST_BAR))
     rows = table(["Station", ">Blocked %", ">Starved %", "With the best"])
     for name in names:
         cells = [
@@ -184,6 +189,10 @@ def _stations(before: Candidate, after: Candidate) -> Iterator[RenderableType]:
         ]
         rows.add_row(name, *cells, state_bar(states.state_shares(means[1], name), bar))
     yield from ("", rows, state_legend())
+
+
+def _kpi(point: Candidate, key: str) -> Text:
+    return NO_STEADY_STATE if key in point.flagged else _figure(point.kpis.get(key))
 
 
 def _figure(estimate: Estimate | None, signed: bool = False) -> Text:

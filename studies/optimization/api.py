@@ -11,6 +11,7 @@ from studies.optimization.questions import answer
 from studies.optimization.request import Options, Request
 from studies.optimization.result import OptimizeResult
 from studies.sampling import replicate
+from studies.settings import listed
 from studies.study import Study
 
 Texts = str | Sequence[str]
@@ -67,16 +68,12 @@ def optimize(
         optimizer = Optimizer(lab, request.method, database)
         found = answer(optimizer)
         result = collect(lab, found, optimizer.method, optimizer.save())
-        if found.winner is not None and not study.interrupted:
+        if study.settings.require and found.winner is not None and not study.interrupted:
             stage = DETAIL if lab.recurrence else ESTIMATE
-            if stage in lab.samples[found.winner] or study.settings.require:
-                checked = replicate(study, [lab.point(found.winner)], lab.detailed, stage=stage)
-                result.verdicts = checked["verdicts"]
-                result.problems += checked["problems"]
+            checked = replicate(study, [lab.point(found.winner)], lab.detailed, stage=stage)
+            result.verdicts = checked["verdicts"]
         return study.finish(result, failures_matter=False)
 
 
 def _listed(given: float | str | Sequence[float | str] | None) -> list[str]:
-    if isinstance(given, str) or not isinstance(given, Sequence):
-        return [] if given is None else [str(given)]
-    return [str(each) for each in given]
+    return [str(each) for each in listed(given)]

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from engine import kpis
 from engine.problems import Problem
+from studies import steady
 from studies.factors import Values
 from studies.optimization.lab import DETAIL, ESTIMATE, Lab
-from studies.optimization.questions import Findings
 from studies.optimization.result import (
     KERNEL,
     RECURRENCE,
@@ -17,11 +17,14 @@ from studies.optimization.result import (
     Step,
     Target,
 )
+from studies.optimization.stages import Findings
 from studies.results.tables import Columns, columns_of
+from studies.samples import Sample
 from studies.statistics import Estimate, estimate, estimates, paired_difference
 from studies.wording import count
 
 _MOST_PROGRESS = 200
+_MOST_COUNTED = 10**300  # points; a reader of JSON holds no larger number
 
 
 def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> OptimizeResult:
@@ -50,7 +53,7 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
         target=_target(lab, found),
         search=Effort(
             points=len(tried),
-            space=space,
+            space=space if space and space < _MOST_COUNTED else None,
             covered=len(tried) == space,
             replications=lab.spent,
             budget=lab.budget,
@@ -61,7 +64,7 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
         table=_table(lab, found, tried),
         stored=stored,
         samples=[sample for values in tried for sample in lab.samples[values].values()],
-        problems=_failures(lab),
+        problems=[*_failures(lab), *_without_steady_state(lab, found)],
     )
 
 
@@ -69,7 +72,7 @@ def _candidate(lab: Lab, values: Values) -> Candidate:
     point, sample = lab.point(values), lab.best_sample(values)
     figures: dict[str, Estimate] = {}
     if not sample.failed:
-        for source in filter(None, [lab.samples[values].get(DETAIL), sample]):
+        for source in _sources(lab, values):
             figures |= zip(source.keys, estimates(source.matrix), strict=True)
         figures |= {t.quantity.name: estimate(t.quantity.of(sample)) for t in lab.goal.terms}
     return Candidate(
@@ -77,7 +80,19 @@ def _candidate(lab: Lab, values: Values) -> Candidate:
         values=point.values or lab.today,
         kpis=figures,
         feasibility=lab.scores(values).feasibility(0),
+        flagged=_flagged(lab, values),
     )
+
+
+def _sources(lab: Lab, values: Values) -> list[Sample]:
+    """The samples from which a point's figures are quoted; a later one takes precedence."""
+    return [*filter(None, [lab.samples[values].get(DETAIL), lab.best_sample(values)])]
+
+
+def _flagged(lab: Lab, values: Values) -> list[str]:
+    keys = [key for source in _sources(lab, values) for key in steady.flagged(source)]
+    terms = [term.quantity.name for term in lab.goal.terms if keys and term.quantity.may_grow]
+    return list(dict.fromkeys([*keys, *terms]))
 
 
 def _difference(lab: Lab, one: Values | None, other: Values) -> Estimate | None:
@@ -86,6 +101,8 @@ def _difference(lab: Lab, one: Values | None, other: Values) -> Estimate | None:
     if a is None or b is None or a.failed or b.failed:
         return None
     quantity = lab.goal.objectives[0].quantity
+    if quantity.may_grow and (a.grows or b.grows):
+        return None
     return paired_difference(quantity.of(a), quantity.of(b))
 
 
@@ -98,7 +115,11 @@ def _steps(lab: Lab, found: Findings) -> Iterator[Step]:
     for before, row in zip([None, *rows], rows, strict=False):
         gain = before and _difference(lab, row.values, before.values)
         point = _candidate(lab, row.values)
-        point = replace(point, kpis={key: x for key, x in point.kpis.items() if key in kept})
+        point = replace(
+            point,
+            kpis={key: x for key, x in point.kpis.items() if key in kept},
+            flagged=[key for key in point.flagged if key in kept],
+        )
         per_place = gain.scaled(1 / (row.total - before.total)) if gain and before else None
         yield Step(**vars(point), total=row.total, gain_per_place=per_place, verdict=row.verdict)
 
@@ -125,13 +146,29 @@ def _table(lab: Lab, found: Findings, tried: list[Values]) -> Columns:
     for values in tried:
         sample = lab.best_sample(values)
         own, *rest = (estimate([] if sample.failed else q.of(sample)) for q in (response, *others))
-        feasibility = sample.status if sample.failed else lab.scores(values).feasibility(0)
+        feasibility = _feasibility(lab, values)
         figures = response.name, own.mean, own.lb, own.ub, own.n, feasibility, values in selected
         rows.append(
             (sample.point.name, *sample.point.values.values(), *figures, *(x.mean for x in rest))
         )
     names = ["Point", *lab.today, "Response", "Mean", "LB", "UB", "N", "Feasibility", "Selected"]
     return columns_of([*names, *(quantity.name for quantity in others)], rows)
+
+
+def _feasibility(lab: Lab, values: Values) -> str:
+    """In place of `infeasible`, any other reason why a point cannot win."""
+    sample = lab.best_sample(values)
+    if sample.failed:
+        return sample.status
+    return "no steady state" if lab.piles_up(sample) else lab.scores(values).feasibility(0)
+
+
+def _without_steady_state(lab: Lab, found: Findings) -> list[Problem]:
+    """One warning for the points of the answer, and for today's."""
+    answers = [found.winner, lab.baseline, *found.front]
+    answers += [row.values for row in found.rows if lab.request.kind == "frontier"]
+    known = [v for v in dict.fromkeys(answers) if v is not None and v in lab.samples]
+    return steady.warning([sample for values in known for sample in _sources(lab, values)])
 
 
 def _failures(lab: Lab) -> list[Problem]:

@@ -11,6 +11,7 @@ import numpy as np
 from engine import kpis
 from engine.model.expressions import ExpressionError, Reads, constant, reads
 from engine.problems import InputError, Problem
+from studies import steady
 from studies.samples import Matrix, Sample
 
 # A name in braces, or a bare one that is neither a function, a keyword nor inside quotes.
@@ -33,6 +34,11 @@ class Quantity:
     @property
     def keys(self) -> list[str]:
         return [self.name] if self.source is None else list(self.kpi_of.values())
+
+    @property
+    def may_grow(self) -> bool:
+        """Whether it rests on queues or waits, which mean little without a steady state."""
+        return any(map(steady.may_grow, self.keys))
 
     def of(self, sample: Sample) -> Matrix:
         """Its value in each replication; NaN where it has none."""

@@ -6,11 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.problems import InputError
+from engine.theory.bounds import is_overloaded
+from studies import steady
 from studies.factors import Values
+from studies.optimization.goal import Goal
 from studies.optimization.recurrence import KEYS, Recurrence
 from studies.optimization.request import Request, corners
 from studies.optimization.scores import Scores
-from studies.samples import Point, Sample
+from studies.samples import Matrix, Point, Sample
 from studies.settings import Progress
 from studies.timescales import Timescales
 
@@ -20,7 +24,13 @@ DETAIL, SEARCH, SELECT, VERDICT, ESTIMATE, STEER = range(6)
 # The default budget, in parts that pass through the model and as bounds on its replications.
 _KERNEL_BUDGET = 2e7, 600, 20_000
 _RECURRENCE_BUDGET = 5e8, 2_000, 200_000
-_FINAL_PARTS, _DETAILED_PARTS = 5e5, 1e5
+_BUDGETS_FOR_A_TARGET, _TOTALS_TO_A_BUDGET = 3, 4  # a search from a neighbour's answer is cheap
+
+# Replications, unless the user gives a number.
+_GLANCE, _FIRST, _FINAL, _LEAST_DETAILED = 2, 4, 8, 4
+_FINAL_PARTS, _DETAILED_PARTS = 5e5, 1e5  # on the recurrence, and on the kernel beside it
+_SAMPLES_IN_A_BUDGET = 16  # at least
+_RECURRENCE_FINENESS = 0.3  # it is cheap enough to stay well within the indifference
 
 
 class Lab:
@@ -40,23 +50,24 @@ class Lab:
         self.spent = 0
         self.cut_short = False  # the budget ended some stage before it was resolved
         self._points: dict[Values, Point] = {}
+        self._some_settle = False  # a point is known to have a steady state
 
         window = study.window
         length = window.run_length or Timescales(study.model).last_arrival
         self.parts = max(length / Timescales(study.model).cycle, 1)  # in one replication
         self.recurrence = self._recurrence() if window.run_length else None
-        # The recurrence is cheap enough to stay well within the indifference.
-        self.fineness = goal.indifference * (0.3 if self.recurrence else 1)
+        self.fineness = goal.indifference * (_RECURRENCE_FINENESS if self.recurrence else 1)
         self.budget = self.limit = request.options.budget or self._default_budget()
-        asked, most = study.settings.replications, max(2, self.budget // 16)
+        asked, most = study.settings.replications, max(2, self.budget // _SAMPLES_IN_A_BUDGET)
         # The replications of a first look, of the final estimate at least, and of all other KPIs.
-        self.first = max(2, min(asked or 4, most))
-        # Two show where long strides lead, but not whether a constraint is met.
-        self.glance = self.first if asked or goal.constraints else 2
-        self.final = self.detailed = max(2, min(study.replications(8), most))
+        self.first = max(2, min(asked or _FIRST, most))
+        # A glance shows where long strides lead, but not whether a constraint is met.
+        self.glance = self.first if asked or goal.constraints else _GLANCE
+        self.final = self.detailed = max(2, min(study.replications(_FINAL), most))
         if self.recurrence and not asked:
             self.final = min(max(self.final, int(_FINAL_PARTS / self.parts)), most)
-            self.detailed = min(max(4, int(_DETAILED_PARTS / self.parts)), self.detailed)
+            enough = max(_LEAST_DETAILED, int(_DETAILED_PARTS / self.parts))
+            self.detailed = min(enough, self.detailed)
         self._listener, self._heard = study.settings.progress, Progress(0, 0, 0)
         study.settings = replace(study.settings, progress=self._report)
 
@@ -72,7 +83,7 @@ class Lab:
         distinct = list(dict.fromkeys(points))
         if wanting := [values for values in distinct if self.cost([values], n, stage)]:
             self._simulate(wanting, n, stage)
-        figures = [self.goal.figures(self.samples[values][stage], n) for values in distinct]
+        figures = [self._figures(self.samples[values][stage], n) for values in distinct]
         return Scores(self.goal, distinct, np.array(figures))
 
     def cost(self, points: Sequence[Values], n: int, stage: int) -> int:
@@ -104,6 +115,15 @@ class Lab:
         finally:
             self.limit = limit
 
+    @contextmanager
+    def pursuing(self, goal: Goal) -> Iterator[None]:
+        """Within the block, points are scored by this goal."""
+        usual, self.goal = self.goal, goal
+        try:
+            yield
+        finally:
+            self.goal = usual
+
     def resolution(self, scores: Scores) -> float:
         """The smallest difference worth resolving, in the objective's unit."""
         return self.fineness * abs(float(scores.means[scores.leader, 0]))
@@ -131,7 +151,19 @@ class Lab:
     def scores(self, values: Values) -> Scores:
         """Those of the point's best sample."""
         sample = self.best_sample(values)
-        return Scores(self.goal, [values], self.goal.figures(sample, max(sample.n, 2))[np.newaxis])
+        return Scores(self.goal, [values], self._figures(sample, max(sample.n, 2))[np.newaxis])
+
+    def piles_up(self, sample: Sample) -> bool:
+        """Whether a point cannot win because its waits are only as short as the run.
+
+        Where parts pile up at every point, the run's own figures are all there is to go by.
+        """
+        on_waits = (term.quantity.may_grow for term in self.goal.terms)
+        return sample.grows and self._some_settle and any(on_waits)
+
+    def _figures(self, sample: Sample, n: int) -> Matrix:
+        figures = self.goal.figures(sample, n)
+        return np.full_like(figures, np.nan) if self.piles_up(sample) else figures
 
     def _simulate(self, points: Sequence[Values], n: int, stage: int) -> None:
         recurrence = self.recurrence if stage != DETAIL else None
@@ -141,18 +173,31 @@ class Lab:
             found = recurrence.evaluate([*map(self.point, serial)], n, stage, stage >= STEER)
             self._keep(serial, found, stage)
         if general:
-            evaluator, asked = self.study.evaluator, [*map(self.point, general)]
+            evaluator, asked = self.study.evaluator, [*map(self._with_load, general)]
             try:
-                self._keep(general, evaluator.evaluate(asked, n, stage), stage)
+                samples = evaluator.evaluate(asked, n, stage)
             except KeyboardInterrupt:
                 self._salvage(general, evaluator.finished(asked, stage), n, stage)
                 raise
+            self._keep(general, [*map(self._with_trend, samples)], stage)
+
+    def _with_load(self, values: Values) -> Point:
+        point = self.point(values)
+        try:
+            return replace(point, overloaded=is_overloaded(self.study.document.model(point.values)))
+        except InputError:  # the evaluator marks it as failed
+            return point
+
+    def _with_trend(self, sample: Sample) -> Sample:
+        trend = steady.trend(sample, self.study.window)
+        self._some_settle |= trend == "level" and not sample.failed
+        return replace(sample, grows=trend == "grows")
 
     def _salvage(self, points: list[Values], samples: list[Sample], n: int, stage: int) -> None:
         """Keep the points that an interrupted batch had finished."""
         done = {values: s for values, s in zip(points, samples, strict=True) if s.n == n}
         self._listener = None
-        self._keep(list(done), list(done.values()), stage)
+        self._keep(list(done), [*map(self._with_trend, done.values())], stage)
         if done and self.leader is None:
             self.lead(self.measure(list(done), n, stage))
 
@@ -166,14 +211,15 @@ class Lab:
     def _report(self, heard: Progress) -> None:
         """Pass on the evaluator's progress, with the recurrence's replications added."""
         self._heard = heard
-        if self._listener:
-            more = self.recurrence.replications if self.recurrence else 0
+        more = self.recurrence.replications if self.recurrence else 0
+        if self._listener and heard.total + more:
             self._listener(Progress(heard.done + more, heard.total + more, heard.resumed))
 
     def _default_budget(self) -> int:
         parts, least, most = _RECURRENCE_BUDGET if self.recurrence else _KERNEL_BUDGET
-        # Searches that start from their neighbours' answers need far less than a whole budget.
-        budgets = 3 if self.request.kind == "target" else max(1, len(self.request.totals) // 4)
+        budgets = max(1, len(self.request.totals) // _TOTALS_TO_A_BUDGET)
+        if self.request.kind == "target":
+            budgets = _BUDGETS_FOR_A_TARGET
         return budgets * int(np.clip(parts / self.parts, least, most))
 
     def _as_values(self) -> Values:

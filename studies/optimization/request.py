@@ -129,6 +129,9 @@ class Request:
             yield "--target", "Expected a finite number."
         if self.target is not None and self.totals:
             yield "--target", "Give --target or --frontier, not both."
+        if self.target is not None and self.goal.objectives[0].direction == "min":
+            advice = "To limit a KPI such as lead time, add --constraint 'KPI<=VALUE'."
+            yield "--target", f"A target is a throughput for more places to reach. {advice}"
         if len(self.goal.objectives) > 1 and (method == "cmaes" or self.kind != "pareto"):
             yield "--objective", "CMA-ES, --target and --frontier take only one objective."
         if not self.study.settings.crn:
@@ -139,7 +142,7 @@ def corners(space: Space) -> list[Point]:
     """A few points that between them have every factor's extremes, and every category."""
     levels = [factor.levels(2) for factor in space.factors]
     rows = (tuple(each[i % len(each)] for each in levels) for i in range(max(map(len, levels))))
-    return [Point("the factors' ranges", space.overrides(values)) for values in rows]
+    return [Point("extremes of the factors", space.overrides(values)) for values in rows]
 
 
 def _places(space: Space) -> list[Factor]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from studies.factors import Factor, Value
 from studies.optimization.goal import Goal
+from studies.optimization.request import AMPLE_PLACES
 from studies.optimization.scores import Feasibility
 from studies.results import Result
 from studies.results.tables import Columns
@@ -22,6 +23,11 @@ class Candidate:
     values: Mapping[str, Value]
     kpis: Mapping[str, Estimate]  # also the objectives and constraints that are expressions
     feasibility: Feasibility
+    flagged: list[str]  # those of `kpis` that have no steady state
+
+    def figure(self, key: str) -> str:
+        """As a sentence quotes it."""
+        return plus_minus(self.kpis[key]) + " (no steady state)" * (key in self.flagged)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +51,7 @@ class Target:
 @dataclass(frozen=True)
 class Effort:
     points: int
-    space: int | None  # how many points there are; None if they cannot be counted
+    space: int | None  # how many points there are; None if a factor is continuous, or past 1e300
     covered: bool
     replications: int
     budget: int
@@ -124,15 +130,18 @@ class OptimizeResult(Result):
         if self.best is None:
             return self._no_winner()
         best, first = self.best, plain_name(self.response)
-        level = f"{first} {plus_minus(best.kpis[self.response])}"
+        level = f"{first} {best.figure(self.response)}"
         which = f" ({self.spell(best)})" if len(self.factors) <= _LONGEST_IN_WORDS else ""
         if self.target:
             places = count(self.target.places or 0, "place")
-            return f"Feasible: {places}{which} give {level}, for a target of {self.target.value:g}."
+            gives = "gives" if self.target.places == 1 else "give"
+            aim = f"for a target of {self.target.value:g}"
+            return f"Feasible: {places}{which} {gives} {level}, {aim}."
         if self.frontier:
             low, high = self.frontier[0], self.frontier[-1]
-            start = plus_minus(low.kpis[self.response])
-            end = plus_minus(high.kpis[self.response])
+            start, end = low.figure(self.response), high.figure(self.response)
+            if low is high:
+                return f"With {count(low.total, 'place')}, the best {first} is {end}."
             span = f"From {low.total} to {high.total} places"
             return f"{span}, the best {first} goes from {start} to {end}."
         if self.pareto:
@@ -151,7 +160,8 @@ class OptimizeResult(Result):
 
     def _span(self, name: str) -> str:
         means = [point.kpis[name].mean for point in self.pareto]
-        return f"{plain_name(name)} from {number(min(means))} to {number(max(means))}"
+        low, high = number(min(means)), number(max(means))
+        return f"{plain_name(name)} {low if low == high else f'from {low} to {high}'}"
 
     def _change(self) -> str:
         if not self.gain or not self.gain.n > 1:
@@ -160,23 +170,34 @@ class OptimizeResult(Result):
             return ", which cannot be told from today's"
         size = (self.gain_percent or self.gain).scaled(1 if self.gain.mean > 0 else -1)
         unit = "%" if self.gain_percent else ""
-        return f", {plus_minus(size)}{unit} {'more' if self.gain.mean > 0 else 'less'} than today"
+        change = f"{plus_minus(size)}{unit} {'more' if self.gain.mean > 0 else 'less'}"
+        return f", which is {change} than {self._today()}"
+
+    def _today(self) -> str:
+        """With its places if it has another number of them, which explains much of a gain."""
+        if not (self.is_allocation and self.best and self.baseline):
+            return "today"
+        then, now = (sum(map(float, p.values.values())) for p in (self.best, self.baseline))
+        return "today" if then == now else f"today's {count(int(now), 'place')}"
 
     def _no_winner(self) -> str:
-        target = self.target
-        if target and target.verdict and target.ceiling and not target.ceiling.lb > target.value:
+        if self.nearest_miss is None:
+            return "The search was stopped before it had an answer."
+        target, miss = self.target, self.nearest_miss
+        if target and target.verdict and target.ceiling and not self.frontier:
             ceiling = f"the ceiling for {plain_name(self.response)} is {plus_minus(target.ceiling)}"
             bound = f" (the capacity bound is {number(target.bound)})" if target.bound else ""
             verdict = target.verdict.capitalize()
             return f"{verdict}: the target is {target.value:g}, and {ceiling}{bound}."
-        if self.nearest_miss is None:
-            return "The search was stopped before it had an answer."
-        miss = self.nearest_miss
-        if self.response not in miss.kpis:
-            return "No point is feasible: every one failed, or has no value of the objective."
+        if self.response not in miss.kpis or not self.goal.constraints:
+            return "No point is feasible: each failed, or has no steady value of the objective."
         names = dict.fromkeys(constraint.quantity.name for constraint in self.goal.constraints)
-        figures = listing([f"{plain_name(name)} {plus_minus(miss.kpis[name])}" for name in names])
-        return f"No point is feasible. The nearest miss ({self.spell(miss)}) has {figures}."
+        figures = listing([f"{plain_name(name)} {miss.figure(name)}" for name in names])
+        none = "No point is feasible"
+        if target and self.frontier:
+            most = self.frontier[-1].total
+            none = f"Infeasible: no total up to {most:,} meets both the target and the constraints"
+        return f"{none}. The nearest miss ({self.spell(miss)}) has {figures}."
 
     def _caveats(self) -> Iterator[str]:
         if self.ties:
@@ -186,19 +207,30 @@ class OptimizeResult(Result):
             yield "Whether the best meets the constraints is too close to call."
         if close := [str(s.total) for s in self.frontier if s.verdict == "too close to call"]:
             yield f"Whether {listing(close)} places reach the target is too close to call."
+        if self._ceiling_is_of_the_run:
+            yield "Large buffers take long to fill, so a longer --run-length raises the ceiling."
+
+    @property
+    def _ceiling_is_of_the_run(self) -> bool:
+        """Whether a target that theory allows was missed although the places were ample."""
+        target, miss = self.target, self.nearest_miss
+        if not (target and target.bound and miss) or self.frontier:
+            return False
+        return target.value < target.bound and set(miss.values.values()) == {AMPLE_PLACES}
 
     def _effort(self) -> Iterator[str]:
         search = self.search
         tried = f"Tried {count(search.points, 'point')}"
         if search.covered:
-            tried = f"Covered everything: all {count(search.points, 'point')}"
-        elif search.space and search.space < 1e300:
+            every = "the only point" if search.points == 1 else f"all {search.points:,} points"
+            tried = f"Covered everything: {every}"
+        elif search.space:
             tried += f" of {number(search.space, 3)}"
         yield f"{tried}, in {count(search.replications, 'replication')} on the {self.engine}."
         share = f"{100 * search.indifference:g}%"
         if self.interrupted:
             yield "The search was interrupted, so its own score may flatter the best."
-        elif self.best and not self.pareto and search.resolved:
+        elif self.best and not self.pareto and search.resolved and search.space != 1:
             among = "No point" if search.covered else "No finalist"
             yield f"Resolved: {among.lower()} is better by more than the indifference of {share}."
         elif not search.resolved:

@@ -63,6 +63,10 @@ class Scores:
         """Whether a point may win: it ran, and its means meet every constraint."""
         return bool(self.usable[index] and (self.slack[index] >= 0).all())
 
+    def violation(self, index: int) -> float:
+        """How far a point's means fall short of the constraints, in shares of their bounds."""
+        return float(np.maximum(-self.slack[index], 0).sum()) if self.usable[index] else np.inf
+
     def lead_over(self, index: int) -> tuple[Matrix, Matrix]:
         """Each point's paired advantage over one of them, and its standard error."""
         differences = subtract(self.figures[:, :, 0], self.figures[index, :, 0])

@@ -24,8 +24,14 @@ Answer = TypeVar("Answer")
 Search = Generator[Batch, None, Answer]
 
 FEW_POINTS = 200
-_WIDEST, _STEERED = 0.5, 0.0  # strides, as shares of a factor's typical value
-_PATIENCE, _WANDER_PARTS = 6, 100_000
+# Strides, as shares of a factor's typical value: from nowhere, from near the best, after steering.
+_WIDEST, _NEAR, _STEERED = 0.5, 0.125, 0.0
+_CLEAR, _BEYOND_LUCK = 2, 3  # leads, in standard errors
+_WORTH_A_MOVE = 0.25  # of the resolution
+_STARTS_A_FACTOR, _MOST_STARTS, _STARTS_SHARE = 8, 64, 0.25  # the share is of the budget left
+_ROUNDS_A_STRIDE, _STRIDES_AHEAD = 1.5, 3  # what a longer sample must leave room for
+_PATIENCE, _WANDER_PARTS = 6, 100_000  # of the tabu search: steps without a gain, and its sample
+_KEPT_BESIDE_WANDERING = 3  # finalists
 _PAIRS_ALONE = 2  # and, at the shortest stride, one more for each factor
 _MOST_PAIRED = 60  # for each factor
 
@@ -35,7 +41,9 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
     if is_small(lab, space, FEW_POINTS):
         points = list(space.points())
         yield Batch(points, lab.first)
-        return race(lab, points, SEARCH, FINALISTS).ranking[:FINALISTS]
+        outcome = race(lab, points, SEARCH, FINALISTS)
+        lab.cut_short |= not outcome.resolved and len(outcome.tied) > FINALISTS
+        return outcome.ranking[:FINALISTS]
     lattice = Lattice(space)
     if steering := Steering.of(lab, space, start):
         for point, n, stage in steering.steps():
@@ -43,12 +51,13 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
         scores = yield from _try(lab, steering.roundings(), lab.first)
         if not steering.is_rough:
             return scores.points
-        start = scores.points[scores.leader if _is_progress(scores, 2, 0) else 0]
+        start = scores.points[scores.leader if _is_progress(scores, _CLEAR, 0) else 0]
         finalists = yield from _exchange(lab, lattice, start, _STEERED)
         if lattice.steps(start).mean() < 1:
-            finalists = [*(yield from _wander(lab, lattice, finalists[0])), *finalists[:3]]
+            further = yield from _wander(lab, lattice, finalists[0])
+            finalists = [*further, *finalists[:_KEPT_BESIDE_WANDERING]]
         return finalists
-    scale = _WIDEST if start is None else _WIDEST / 4
+    scale = _WIDEST if start is None else _NEAR
     starts = _starts(lab, lattice) if start is None else [start]
     scores = yield from _try(lab, starts, lab.glance)
     return (yield from _exchange(lab, lattice, scores.points[scores.leader], scale))
@@ -65,7 +74,8 @@ def _starts(lab: Lab, lattice: Lattice) -> list[Values]:
     even = space.join(
         [total.even() for total in space.totals], tuple(f.at(0.5) for f in space.free)
     )
-    spread = min(8 * len(space.factors), 64, lab.room // (4 * lab.first))
+    affordable = int(_STARTS_SHARE * lab.room) // lab.first
+    spread = min(_STARTS_A_FACTOR * len(space.factors), _MOST_STARTS, affordable)
     if not (space.free or lab.goal.constraints):
         spread = 0
     random = np.random.default_rng(lab.study.seed)
@@ -95,15 +105,15 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
     while True:
         scores = yield from _look_around(lab, lattice, center, scale, n)
         lab.lead(scores)
-        clear = _is_progress(scores, max(scores.z, 3) if steered else 2, lab.resolution(scores))
+        z = max(scores.z, _BEYOND_LUCK) if steered else _CLEAR
+        clear = _is_progress(scores, z, lab.resolution(scores))
         if clear or not steered:
             center = scores.points[scores.leader]
         if clear and lab.room >= n:
             continue
-        hopes = np.maximum(scores.hopes(2 if steered else 1), 0)
+        hopes = np.maximum(scores.hopes(_CLEAR if steered else 1), 0)
         vague = (hopes.max() if steered else hopes.sum()) > lab.resolution(scores)
-        # A longer sample must leave room for a round or two with each shorter stride.
-        rounds = 1.5 * (1 + min(lattice.halvings(scale), 3))
+        rounds = _ROUNDS_A_STRIDE * (1 + min(lattice.halvings(scale), _STRIDES_AHEAD))
         if vague and lab.room >= 2 * n * len(scores.points) * rounds:
             n *= 2
         elif lab.room >= n and lattice.halvings(scale):
@@ -148,7 +158,7 @@ def _is_progress(scores: Scores, z: float, resolution: float) -> bool:
     if scores.leader == 0 or not scores.feasible[0]:
         return scores.leader != 0
     lead, error = (figure[scores.leader] for figure in scores.lead_over(0))
-    return bool(lead == error == 0 or lead > max(z * error, resolution / 4))
+    return bool(lead == error == 0 or lead > max(z * error, _WORTH_A_MOVE * resolution))
 
 
 def _combinations(lattice: Lattice, probes: Scores, alone: int) -> Iterator[Steps]:

@@ -17,12 +17,16 @@ from studies.optimization.lab import STEER, Lab
 from studies.optimization.recurrence import Recurrence
 from studies.samples import Matrix
 
-ROUNDS = 30
+_MOST_ROUNDS, _LEAST_ROUNDS = 30, 6
+_ROOM_A_ROUND = 4  # replications: the two of the smallest round, and as many for what follows
 # A buffer acts as if it had the machines beside it as places, too.
 _MACHINES = 2.0
 # Noise in the counts loses about (places + _MACHINES) / parts of the throughput for each buffer.
 _SAFETY = 8
-_PACE = 0.6
+_PACE, _LARGEST_CHANGE = 0.6, 0.5  # of a buffer's size in one round
+_TURNS_TO_HALF_PACE = 3
+_BUDGET_SHARE = 0.25
+_BISECTIONS = 40
 
 
 class Steering:
@@ -42,7 +46,7 @@ class Steering:
         recurrence = lab.recurrence
         if not recurrence or not lab.goal.is_throughput or lab.goal.constraints:
             return None
-        if space.free or len(space.totals) != 1 or lab.room < 8 * ROUNDS:
+        if space.free or len(space.totals) != 1 or lab.room < _ROOM_A_ROUND * _LEAST_ROUNDS:
             return None
         (total,) = space.totals
         if any(path not in recurrence.buffers for f in total.factors for path in f.paths):
@@ -66,10 +70,11 @@ class Steering:
             # Kesten's rule: a buffer slows down as it starts to go to and fro.
             turns += excess * last < 0
             last = excess
-            change = (_PACE / (1 + turns / 3) * excess).clip(-0.5, 0.5)
+            pace = _PACE / (1 + turns / _TURNS_TO_HALF_PACE)
+            change = (pace * excess).clip(-_LARGEST_CHANGE, _LARGEST_CHANGE)
             places = self._within_total((places + _MACHINES) * (1 + change))
             visited.append([*places, usual / (n * lab.parts)])
-        settled = slice(ROUNDS // 3, None)
+        settled = slice(len(sizes) // 3, None)
         mean = np.average(visited[settled], axis=0, weights=sizes[settled])
         self._places, self._worth = mean[:-1], mean[-1]
 
@@ -97,15 +102,15 @@ class Steering:
         """The replications of each round. They grow, as the early rounds need only a direction."""
         lab = self._lab
         places = self._total.amount + _MACHINES * self._paths.sum()
-        wanted = min(_SAFETY * places / lab.goal.indifference / lab.parts, lab.room / 4)
-        return [
-            2 * math.ceil(wanted * (turn + 1) / ROUNDS / (ROUNDS + 1)) for turn in range(ROUNDS)
-        ]
+        wanted = min(_SAFETY * places / lab.goal.indifference / lab.parts, _BUDGET_SHARE * lab.room)
+        rounds = min(_MOST_ROUNDS, lab.room // _ROOM_A_ROUND)
+        weights = rounds * (rounds + 1)
+        return [2 * math.ceil(wanted * (turn + 1) / weights) for turn in range(rounds)]
 
     def _within_total(self, sizes: Matrix) -> Matrix:
         """Places in proportion to `sizes` that keep their bounds and add up to the total."""
         low, high = 0.0, (self._total.amount + _MACHINES) / sizes.min()
-        for _ in range(40):
+        for _ in range(_BISECTIONS):
             scale = (low + high) / 2
             places = np.clip(scale * sizes - _MACHINES, *self._bounds)
             low, high = (scale, high) if places @ self._paths < self._total.amount else (low, scale)

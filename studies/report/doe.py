@@ -201,11 +201,11 @@ def _points(found: Findings) -> Section:
 
     def rank(point: Json) -> float:
         mean = kpi(point, responses[0]).mean
-        return sign * mean if math.isfinite(mean) else math.inf
+        steady = responses[0] not in point.get("flagged", ())
+        return sign * mean if steady and math.isfinite(mean) else math.inf
 
     ranked = sorted(points, key=rank)
     labels = {factor["paths"][0]: factor["label"] for factor in found.data["factors"]}
-    grows = any(problem["code"] == "W_NO_STEADY_STATE" for problem in found.data["problems"])
-    keys = list(dict.fromkeys([*responses, *([kpis.THROUGHPUT] if grows else HEADLINE_KEYS)]))
+    keys = list(dict.fromkeys([*responses, *HEADLINE_KEYS]))
     caption = f"The best {plain_name(responses[0])} first." if direction else ""
     return Section("Points", caption, point_tables(ranked, labels, keys))

@@ -48,6 +48,11 @@ def kpi(point: Mapping[str, Json], key: str) -> Estimate:
     return read(point["kpis"].get(key))
 
 
+def quoted(point: Mapping[str, Json], key: str) -> str:
+    """One estimate as a table shows it."""
+    return "no steady state" if key in point.get("flagged", ()) else plus_minus(kpi(point, key))
+
+
 def means(point: Mapping[str, Json]) -> dict[str, float]:
     return {key: e["mean"] for key, e in point["kpis"].items() if e and e["mean"] is not None}
 

@@ -7,12 +7,21 @@ from dataclasses import replace
 from engine import kpis
 from studies.report import charts, tradeoffs
 from studies.report.charts import Group
-from studies.report.findings import HEADLINE_KEYS, Findings, change_tile, kpi, means, read, tile
+from studies.report.findings import (
+    HEADLINE_KEYS,
+    Findings,
+    change_tile,
+    kpi,
+    means,
+    quoted,
+    read,
+    tile,
+)
 from studies.report.flow import Drawing, draw
 from studies.report.page import Body, Chart, Json, Section, Table, Tile
 from studies.report.points import MAX_COLUMNS, point_tables
 from studies.states import STATES, State, stations
-from studies.wording import count, plain_name, plus_minus, shown, title
+from studies.wording import count, plain_name, shown, title
 
 LOSSES = [state for state in STATES if state.name in ("blocked", "starved")]
 SHORT_LINE = 24  # blocks
@@ -104,7 +113,7 @@ def _figures(found: Findings, compared: dict[str, Json]) -> Section:
     ]
     objectives = [objective["name"] for objective in found.data["objectives"]]
     rows += (
-        (found.measure(key), *(plus_minus(kpi(point, key)) for point in points))
+        (found.measure(key), *(quoted(point, key) for point in points))
         for key in dict.fromkeys([*objectives, *HEADLINE_KEYS])
     )
     limits = found.data["constraints"]
@@ -175,7 +184,7 @@ def _ties(found: Findings, labels: dict[str, str]) -> list[Section]:
         (
             tie["name"],
             _departures(tie, found.data["best"], labels),
-            *(plus_minus(kpi(tie, key)) for key in keys),
+            *(quoted(tie, key) for key in keys),
         )
         for tie in ties
     ]
@@ -193,7 +202,7 @@ def _departures(point: Json, best: Json, labels: dict[str, str]) -> str:
 
 def _progress(found: Findings) -> list[Section]:
     data, response = found.data, found.data["response"]
-    if not data["progress"]:
+    if not data["progress"] or data["question"] != "best":  # other questions are many searches
         return []
     spent, scores = zip(*data["progress"], strict=True)
     line = {"color": charts.ACCENT, "width": 2, "shape": "hv"}

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from studies.report.charts import short
-from studies.report.findings import kpi
+from studies.report.findings import quoted
 from studies.report.page import Json, Table
-from studies.wording import plus_minus, shown, title
+from studies.wording import shown, title
 
 MAX_COLUMNS = 6  # more factors share one cell
 
@@ -28,7 +28,7 @@ def point_tables(
     factors = value_headings(labels)
     headings = ["Point", *factors, *map(title, keys)]
     rows = [
-        [_name(point), *value_cells(point, labels), *(plus_minus(kpi(point, key)) for key in keys)]
+        [_name(point), *value_cells(point, labels), *(quoted(point, key) for key in keys)]
         for point in points
     ]
     tables = [Table(headings, rows[:10], text_columns=1 + len(factors))]

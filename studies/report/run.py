@@ -2,7 +2,7 @@
 
 from studies.report import charts, course
 from studies.report.charts import Group
-from studies.report.findings import HEADLINE_KEYS, Findings, kpi, means, tile
+from studies.report.findings import HEADLINE_KEYS, Findings, kpi, means, quoted, tile
 from studies.report.flow import MAX_BLOCKS, Drawing, draw
 from studies.report.page import Body, Section, Table, Tile
 from studies.states import STATES, state_shares
@@ -99,10 +99,6 @@ def _buffers(found: Findings, drawing: Drawing) -> list[Section]:
 
 
 def _all_kpis(found: Findings) -> list[Section]:
-    flagged = set(found.data["flagged"])
-    rows = [
-        (key, "no steady state" if key in flagged else plus_minus(kpi(found.data, key)))
-        for key in found.data["kpis"]
-    ]
+    rows = [(key, quoted(found.data, key)) for key in found.data["kpis"]]
     table = Table(("KPI", "Estimate"), rows, f"All {len(rows):,} KPIs")
     return [Section("", "", [table])] if rows else []

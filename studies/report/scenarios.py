@@ -4,7 +4,7 @@ from engine import kpis
 from engine.problems import InputError
 from studies.report import charts
 from studies.report.charts import CLEAR, UNCLEAR, Group, Interval
-from studies.report.findings import HEADLINE_KEYS, Findings, change_tile, kpi, read, tile
+from studies.report.findings import HEADLINE_KEYS, Findings, change_tile, kpi, quoted, read, tile
 from studies.report.page import Body, Json, Section, Table, Tile
 from studies.summary import shown_keys
 from studies.wording import count, listing, plain_name, plus_minus, shown, title
@@ -120,10 +120,7 @@ def _table(points: list[Json], keys: list[str]) -> Section:
         (
             point["name"] if point["status"] == "ok" else f"{point['name']} ({point['status']})",
             listing([f"{path} = {shown(value)}" for path, value in point["values"].items()], 6),
-            *(
-                "no steady state" if key in point["flagged"] else plus_minus(kpi(point, key))
-                for key in keys
-            ),
+            *(quoted(point, key) for key in keys),
         )
         for point in points
     ]

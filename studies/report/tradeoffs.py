@@ -6,7 +6,7 @@ from itertools import combinations
 from engine import kpis
 from studies.report import charts
 from studies.report.charts import Group
-from studies.report.findings import Findings, kpi, read
+from studies.report.findings import UNKNOWN, Findings, kpi, quoted, read
 from studies.report.page import Chart, Json, Section, Table
 from studies.report.points import point_tables, value_cells, value_headings
 from studies.wording import plus_minus, title
@@ -19,7 +19,7 @@ def frontier(found: Findings, labels: Mapping[str, str]) -> list[Section]:
     if not rows:
         return []
     keys = [found.data["response"], kpis.LEAD_TIME]
-    keys = [key for key in dict.fromkeys(keys) if sum(key in row["kpis"] for row in rows) > 1]
+    keys = [key for key in dict.fromkeys(keys) if sum(_is_known(row, key) for row in rows) > 1]
     keys = keys or [found.data["response"]]
     panels = [_by_total(found, rows, key, labels) for key in keys]
     caption = "The best allocation found for each total, with 95% intervals."
@@ -46,8 +46,12 @@ def pareto(found: Findings, labels: Mapping[str, str]) -> list[Section]:
     ]
 
 
+def _is_known(row: Json, key: str) -> bool:
+    return key in row["kpis"] and key not in row["flagged"]
+
+
 def _by_total(found: Findings, rows: Sequence[Json], key: str, labels: Mapping[str, str]) -> Chart:
-    values = [kpi(row, key) for row in rows]
+    values = [kpi(row, key) if _is_known(row, key) else UNKNOWN for row in rows]
     curve = charts.dots(
         Group(""),
         [row["total"] for row in rows],
@@ -70,7 +74,7 @@ def _frontier_table(
         (
             f"{row['total']:,}",
             *value_cells(row, labels),
-            *(plus_minus(kpi(row, key)) for key in keys),
+            *(quoted(row, key) for key in keys),
             row["verdict"] if judged else plus_minus(read(row["gain_per_place"]), signed=True),
         )
         for row in rows
@@ -98,5 +102,5 @@ def _front(
 
 
 def _describe(point: Json, keys: Sequence[str], labels: Mapping[str, str]) -> str:
-    figures = (f"{title(key)} {plus_minus(kpi(point, key))}" for key in keys)
+    figures = (f"{title(key)} {quoted(point, key)}" for key in keys)
     return "\n".join([charts.short(", ".join(value_cells(point, labels)), 80), *figures])

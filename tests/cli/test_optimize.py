@@ -32,6 +32,7 @@ def test_json_and_tables_have_their_names(naga, tmp_path):
     [
         (["--target", 0.7, "--indifference", "1%"], 0, "Feasible: "),
         (["--target", 2], 1, "Infeasible: the target is 2, and the ceiling"),
+        (["--total", 3], 0, "less than today's 12 places"),
         (["--frontier", "0:2"], 0, "Gain per place"),
         (["--total", 2, "--objective", "throughput:max", "--objective", "wip:min"], 0, "Pareto"),
         (["--total", 1, "--constraint", "throughput>=2"], 1, "The nearest miss"),

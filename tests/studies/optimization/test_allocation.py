@@ -86,9 +86,10 @@ def test_the_event_kernel_finds_the_best_of_many_allocations():
     assert throughput(places(result.best)) > 0.995 * throughput([0, 2, 6, 2, 0])
 
 
-def test_a_long_line_gets_its_places_around_its_slow_pair():
+@pytest.mark.parametrize("budget", [None, 100])
+def test_a_long_line_gets_its_places_around_its_slow_pair(budget):
     times = ["EXPO(0.2)"] * 9 + ["EXPO(1)"] * 2 + ["EXPO(0.2)"] * 9
-    result = studies.optimize(line(*times), total=12, **QUICK)
+    result = studies.optimize(line(*times), total=12, budget=budget, **QUICK)
     assert places(result.best)[9] >= 8
     assert sum(places(result.best)[7:12]) == 12
 
@@ -138,6 +139,11 @@ def test_a_budget_that_ends_first_is_named():
     result = studies.optimize(exponential(4), total=9, budget=60, **QUICK | {"run_length": 300})
     assert not result.search.resolved
     assert "budget of 60 replications ended" in result.notes[-1]
+
+
+def test_a_space_too_large_for_a_float_has_no_count():
+    result = studies.optimize(line(*[1] * 160), total=6000, budget=10, run_length=200, warmup=170)
+    assert result.to_json()["search"]["space"] is None
 
 
 @pytest.mark.parametrize("response", ["throughput", "wip"])

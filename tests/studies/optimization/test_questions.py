@@ -5,7 +5,7 @@ import pytest
 
 import studies
 from engine.kpis import LEAD_TIME, THROUGHPUT, WIP
-from tests.studies.small_models import codes, line, pair
+from tests.studies.small_models import codes, line, pair, queue
 
 QUICK = {"run_length": 3000, "warmup": 200, "workers": 1}
 PLACES = "blocks.b1.capacity"
@@ -32,12 +32,76 @@ def test_a_target_that_a_total_just_touches_is_too_close_to_call():
     assert {step.total: step.verdict for step in result.frontier}[2] == "too close to call"
 
 
+def test_a_small_budget_still_settles_a_total_that_is_far_from_the_target():
+    result = optimize(target=0.78, budget=300, run_length=1000)
+    assert result.target.places == 2
+
+
+def test_an_interrupted_frontier_has_its_last_whole_total_as_the_best():
+    def stop(progress):
+        if progress.done > 40:
+            raise KeyboardInterrupt
+
+    with pytest.raises(studies.Interrupted) as stopped:
+        optimize(line(*["EXPO(1)"] * 3), frontier=(0, 9), progress=stop)
+    result = stopped.value.result
+    assert result.best.values == result.frontier[-1].values
+
+
 def test_an_unreachable_target_is_refuted_at_once_with_the_ceiling():
     result = optimize(target=0.9, factors=f"{PLACES}=int:0:3")
     ceiling = result.target.ceiling
     assert (result.best, result.target.verdict, result.exit_status) == (None, "infeasible", 1)
     assert abs(ceiling.mean - of_pair(3)) < 4 * ceiling.se
     assert result.search.points == 1
+
+
+def test_a_ceiling_that_the_run_length_holds_down_is_said_to():
+    assert "longer --run-length" in optimize(target=0.999).notes[0]
+    assert "longer --run-length" not in " ".join(optimize(target=1.5).notes)
+
+
+def test_a_constraint_that_more_places_break_does_not_hide_the_fewest():
+    # Four places give 0.857 with a WIP of 3.9; seven, where doubling lands, have a WIP of 5.4.
+    result = optimize(target=0.845, constraints="wip<=4.2")
+    assert (result.target.verdict, result.target.places) == ("feasible", 4)
+
+
+def test_a_constraint_that_more_places_mend_raises_the_total():
+    # The first station is blocked for 1 / (places + 3) of its time.
+    result = optimize(target=0.7, constraints="station/s0/Blocked %<=15.5")
+    assert (result.target.verdict, result.target.places) == ("feasible", 4)
+
+
+def test_a_target_at_odds_with_a_constraint_is_given_up_soon():
+    result = optimize(target=0.845, constraints="wip<=3")
+    assert (result.best, result.target.verdict, result.exit_status) == (None, "infeasible", 1)
+    assert result.nearest_miss.values == {PLACES: 4}
+    assert "no total up to 9 meets both" in result.answer
+
+
+def test_a_frontier_without_a_feasible_total_names_the_nearest():
+    assert optimize(frontier=(0, 2), constraints="wip<=1").nearest_miss.values == {PLACES: 0}
+
+
+def test_a_queue_that_grows_meets_no_limit_on_lead_time():
+    result = optimize(
+        queue("EXPO(1)", "EXPO(2)"),
+        factors="blocks.s0.machines=int:1:4",
+        objectives="machines:min",
+        constraints="lead_time<=10000",
+    )
+    assert list(result.best.values.values()) == [3]
+    assert list(result.summary.Feasibility) == 2 * ["no steady state"] + 2 * ["feasible"]
+    assert (LEAD_TIME in result.baseline.flagged, result.best.flagged) == (True, [])
+
+
+def test_where_every_queue_grows_the_best_is_flagged_and_no_gain_is_quoted():
+    factor = "blocks.s0.machines=int:1:2"
+    result = optimize(queue("EXPO(1)", "EXPO(3)"), factors=factor, responses="lead_time")
+    assert (list(result.best.values.values()), result.gain) == ([2], None)
+    assert "(no steady state)" in result.answer
+    assert "W_NO_STEADY_STATE" in codes(result)
 
 
 def test_a_frontier_has_what_each_place_buys_and_costs():
@@ -152,6 +216,7 @@ def test_a_storage_keeps_each_study_beside_the_earlier_ones(tmp_path):
         ({"indifference": "0%"}, "between 0 and 100%"),
         ({"frontier": "9:2"}, "LOW:HIGH"),
         ({"frontier": "0:9", "factors": f"{PLACES}=int:0:3"}, "but not to 4"),
+        ({"target": 5, "responses": "lead_time"}, "--constraint"),
         ({"target": 0.8, "total": 3}, "choose the total themselves"),
         ({"target": 0.8, "frontier": "0:2"}, "not both"),
         ({"factors": f"{PLACES}=int:-1:3"}, "capacity"),
