@@ -1,17 +1,19 @@
 """Throughput lost against time, for naga's sampler, plain TPE and an even split.
 
-A folder of further lines holds station tables, and may hold a best.json with the best allocation
-known for each.
+A folder of further lines holds station tables, and a best.json with the best allocation known
+for each. Those are timed as whole commands, with default settings.
 """
 
 import json
-import time
+import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.timing import NAGA
 from engine import kpis
 from engine.formats.document import Document
 from engine.serial_line import SerialLine
@@ -21,96 +23,129 @@ from studies.timescales import Timescales
 
 HERE = Path(__file__).parent
 OWN_LINES = [HERE.parent / "tests/lines/mixed_50.csv", HERE / "models/rework_and_parallel.yaml"]
+PAGE = Path("optimizer.html")
 SEEDS = (1, 2, 3)
 # In replications; None is the default.
-BUDGETS = {"auto": (200, 600, None), "tpe": (200, 600, 2400)}
+BUDGETS = {"auto": (80, 250, None), "tpe": (80, 250, 750)}
+EVEN = "even split"
 LABELS = {"auto": "naga", "tpe": "TPE"}
+COLOURS = {"naga": "#0072B2", "TPE": "#E69F00", EVEN: "grey"}
 
 # The judge's random numbers are none that a search has seen.
 JUDGE_SEED, JUDGE_RUNS, JUDGE_PARTS, JUDGE_WARMUP = 9000, 8, 1_000_000, 20_000
 KERNEL_JUDGE_RUNS = 200
 
+Allocation = tuple[int, ...]
+Curves = dict[str, list[tuple[float, float]]]  # by label: seconds, and per cent lost
+
 
 class Trial(NamedTuple):
-    method: str
-    budget: int | None
     seconds: float
-    allocation: tuple[int, ...]
+    allocation: Allocation
 
 
-def trials(document: Document, total: int, seeds: Sequence[int]) -> Iterator[Trial]:
-    for method, budgets in BUDGETS.items():
-        for budget, seed in ((budget, seed) for budget in budgets for seed in seeds):
-            start = time.perf_counter()
-            best = optimize(document, total=total, method=method, budget=budget, seed=seed).best
-            seconds = time.perf_counter() - start
-            yield Trial(method, budget, seconds, tuple(best.values.values()))
+def main(folders: Sequence[Path] = ()) -> None:
+    _plot({path.stem: _compare_methods(path) for path in OWN_LINES})
+    for folder in folders:
+        _heading(f"Whole commands in {folder.name}")
+        for name, best in _best_known(folder).items():
+            _time_command(folder / f"{name}.csv", best)
 
 
-def throughputs(document: Document, allocations: list[tuple[int, ...]]) -> list[float]:
-    """On long runs with common random numbers."""
-    model = document.model()
+def _compare_methods(path: Path) -> Curves:
+    """Losses are against the best of all the allocations that are known or found."""
+    document, known = load(path), _best_known(path.parent).get(path.stem)
+    total = sum(known or map(document.value, document.buffer_paths()))
+    even = read_space(document, totals=[total]).totals[0].even()
+    tried = {
+        (method, budget): list(_searches(document, total=total, method=method, budget=budget))
+        for method, budgets in BUDGETS.items()
+        for budget in budgets
+    }
+    found = [trial.allocation for trials in tried.values() for trial in trials]
+    throughput = _judge(document, [even, known or even, *found])
+    loss = _losses(throughput, max(throughput.values()))
+
+    _heading(f"{path.stem}, {total} places")
+    curves: Curves = {label: [] for label in LABELS.values()}
+    for (method, budget), trials in tried.items():
+        label = LABELS[method]
+        curves[label].append(_row(f"{label}, budget {budget or 'default'}", trials, loss))
+    _row(EVEN, [Trial(0, even)], loss)
+    times = [seconds for curve in curves.values() for seconds, _ in curve]
+    return curves | {EVEN: [(min(times), loss[even]), (max(times), loss[even])]}
+
+
+def _time_command(path: Path, best: Allocation) -> None:
+    """A loss below 0 means that the search beat the best known, on the judge's numbers."""
+    trials = list(_commands(path, sum(best)))
+    throughput = _judge(load(path), [best, *(trial.allocation for trial in trials)])
+    _row(path.stem, trials, _losses(throughput, throughput[best]))
+
+
+def _searches(document: Document, **options: object) -> Iterator[Trial]:
+    for seed in SEEDS:
+        start = perf_counter()
+        best = optimize(document, seed=seed, **options).best
+        yield Trial(perf_counter() - start, tuple(best.values.values()))
+
+
+def _commands(path: Path, total: int) -> Iterator[Trial]:
+    for seed in SEEDS:
+        words = [NAGA, "optimize", path, f"--total={total}", f"--seed={seed}", "--json"]
+        start = perf_counter()
+        best = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)["best"]
+        yield Trial(perf_counter() - start, tuple(best["values"].values()))
+
+
+def _judge(document: Document, allocations: list[Allocation]) -> dict[Allocation, float]:
+    """Each one's throughput, on long runs with common random numbers."""
+    distinct, model = list(dict.fromkeys(allocations)), document.model()
     if line := SerialLine.of(model):
         cycle = Timescales(model).cycle
         window = JUDGE_PARTS * cycle, JUDGE_WARMUP * cycle
-        return list(line.run(JUDGE_SEED, range(JUDGE_RUNS), allocations, *window)[0].mean(axis=0))
+        runs = line.run(JUDGE_SEED, range(JUDGE_RUNS), distinct, *window).throughput
+        return dict(zip(distinct, runs.mean(axis=0), strict=True))
     paths = document.buffer_paths()
-    scenarios = {str(each): dict(zip(paths, each, strict=True)) for each in allocations}
+    scenarios = {str(each): dict(zip(paths, each, strict=True)) for each in distinct}
     result = compare_scenarios(document, scenarios, seed=JUDGE_SEED, replications=KERNEL_JUDGE_RUNS)
     means = {point.name: point.kpis[kpis.THROUGHPUT].mean for point in result.points}
-    return [means[name] for name in scenarios]
+    return {each: means[str(each)] for each in distinct}
 
 
-def best_known(path: Path) -> list[tuple[int, ...]]:
-    listing = path.with_name("best.json")
+def _losses(throughput: dict[Allocation, float], best: float) -> dict[Allocation, float]:
+    return {allocation: 100 * (1 - own / best) for allocation, own in throughput.items()}
+
+
+def _best_known(folder: Path) -> dict[str, Allocation]:
+    listing = folder / "best.json"
     entries = json.loads(listing.read_text()) if listing.exists() else {}
-    return [tuple(entries[path.stem]["best"])] if path.stem in entries else []
+    return {name: tuple(entry["best"]) for name, entry in entries.items()}
 
 
-def measure(path: Path, seeds: Sequence[int]) -> tuple[dict[str, list[tuple[float, float]]], float]:
-    """Each method's mean seconds and loss in per cent at each budget, and an even split's loss."""
-    document, known = load(path), best_known(path)
-    total = sum(known[0]) if known else sum(map(document.value, document.buffer_paths()))
-    even = read_space(document, totals=[total]).totals[0].even()
-    tried = list(trials(document, total, seeds))
-    allocations = list(dict.fromkeys([even, *known, *(trial.allocation for trial in tried)]))
-    scores = np.array(throughputs(document, allocations))
-    loss = dict(zip(allocations, 100 * (1 - scores / scores.max()), strict=True))
-
-    print(f"{path.stem}: an even split loses {loss[even]:.3f}%")
-    curves: dict[str, list[tuple[float, float]]] = {method: [] for method in BUDGETS}
-    for method, budget in dict.fromkeys(trial[:2] for trial in tried):
-        own = [(t.seconds, loss[t.allocation]) for t in tried if t[:2] == (method, budget)]
-        (seconds, mean), worst = np.mean(own, axis=0), np.max(own, axis=0)[1]
-        curves[method].append((seconds, mean))
-        setting = f"{LABELS[method]}, budget {budget or 'default'}"
-        print(
-            f"  {setting:22}{seconds:7.1f} s   loses {mean:.3f}%, at worst {worst:.3f}%", flush=True
-        )
-    return curves, loss[even]
+def _heading(title: str) -> None:
+    print(f"\n{title:34}{'seconds':>9}{'slowest':>9}{'lost %':>9}{'worst %':>9}")
 
 
-def main(
-    folders: Sequence[Path] = (), page: Path = Path("optimizer.html"), seeds: Sequence[int] = SEEDS
-) -> None:
+def _row(name: str, trials: list[Trial], loss: dict[Allocation, float]) -> tuple[float, float]:
+    """Print the mean and the worst over the seeds, and return the means."""
+    figures = np.array([(trial.seconds, loss[trial.allocation]) for trial in trials])
+    (seconds, lost), (slowest, worst) = figures.mean(axis=0), figures.max(axis=0)
+    print(f"  {name:32}{seconds:9.1f}{slowest:9.1f}{lost:9.3f}{worst:9.3f}", flush=True)
+    return seconds, lost
+
+
+def _plot(lines: dict[str, Curves]) -> None:
     from plotly.subplots import make_subplots
 
-    further = [path for folder in folders for path in sorted(folder.glob("*.csv"))]
-    lines = {path.stem: path for path in (*OWN_LINES, *further)}
     figure = make_subplots(rows=len(lines), subplot_titles=list(lines))
-    for row, path in enumerate(lines.values(), 1):
-        curves, even = measure(path, seeds)
-        times = [seconds for curve in curves.values() for seconds, _ in curve]
-        named = {LABELS[method]: curve for method, curve in curves.items()}
-        named["even split"] = [(min(times), even), (max(times), even)]
-        for (name, curve), colour in zip(
-            named.items(), ("#0072B2", "#E69F00", "grey"), strict=True
-        ):
+    for row, curves in enumerate(lines.values(), 1):
+        for label, curve in curves.items():
             x, y = zip(*curve, strict=True)
-            style = {"name": name, "line_color": colour, "showlegend": row == 1}
+            style = {"name": label, "line_color": COLOURS[label], "showlegend": row == 1}
             figure.add_scatter(x=x, y=y, row=row, col=1, **style)
     figure.update_xaxes(title="seconds", type="log")
     figure.update_yaxes(title="throughput lost, %", rangemode="tozero")
     figure.update_layout(height=380 * len(lines), template="simple_white")
-    figure.write_html(page)
-    print(f"The plot is in {page}.")
+    figure.write_html(PAGE)
+    print(f"\nThe plot is in {PAGE}.")
