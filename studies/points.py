@@ -76,14 +76,14 @@ def at_point(point: Point, problem: Problem) -> Problem:
     return replace(problem, message=f"{place}: {problem.message}")
 
 
+def with_model(document: Document, point: Point) -> Point:
+    """The point with its model packed; as it is, if that is not valid."""
+    try:
+        model = document.model(point.values)
+    except InputError:
+        return point
+    return replace(point, packed_model=pickle.dumps(model), overloaded=is_overloaded(model))
+
+
 def _build(document: Document, points: Sequence[Point]) -> list[Point]:
-    built = []
-    for point in points:
-        try:
-            model = document.model(point.values)
-        except InputError:
-            built.append(point)
-        else:
-            packed, overloaded = pickle.dumps(model), is_overloaded(model)
-            built.append(replace(point, packed_model=packed, overloaded=overloaded))
-    return built
+    return [with_model(document, point) for point in points]

@@ -29,7 +29,7 @@ class Total:
         most = sum(exact(f.high) * len(f.paths) for f in factors)
         if not least <= exact(amount) <= most:
             reach = f"from {float(least):g} to {float(most):g}"
-            raise self._refusal(f"The factors can add up to {reach}, but not to {amount:g}.")
+            raise self._refusal(f"The factors' sum can range {reach}, but not to {amount:g}.")
         spare = exact(amount) - least
         self.steps = _steps(factors, spare)
         costs = [step * len(f.paths) for f, step in zip(factors, self.steps, strict=True)]

@@ -6,14 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.problems import InputError
-from engine.theory.bounds import is_overloaded
 from studies import steady
 from studies.factors import Values
 from studies.optimization.goal import Goal
 from studies.optimization.recurrence import KEYS, Recurrence
 from studies.optimization.request import Request, corners
 from studies.optimization.scores import Scores
+from studies.points import with_model
 from studies.samples import Matrix, Point, Sample
 from studies.settings import Progress
 from studies.timescales import Timescales
@@ -173,7 +172,7 @@ class Lab:
             found = recurrence.evaluate([*map(self.point, serial)], n, stage, stage >= STEER)
             self._keep(serial, found, stage)
         if general:
-            evaluator, asked = self.study.evaluator, [*map(self._with_load, general)]
+            evaluator, asked = self.study.evaluator, [*map(self._built, general)]
             try:
                 samples = evaluator.evaluate(asked, n, stage)
             except KeyboardInterrupt:
@@ -181,12 +180,10 @@ class Lab:
                 raise
             self._keep(general, [*map(self._with_trend, samples)], stage)
 
-    def _with_load(self, values: Values) -> Point:
-        point = self.point(values)
-        try:
-            return replace(point, overloaded=is_overloaded(self.study.document.model(point.values)))
-        except InputError:  # the evaluator marks it as failed
-            return point
+    def _built(self, values: Values) -> Point:
+        if not (point := self.point(values)).packed_model:
+            self._points[values] = with_model(self.study.document, point)
+        return self._points[values]
 
     def _with_trend(self, sample: Sample) -> Sample:
         trend = steady.trend(sample, self.study.window)
