@@ -17,6 +17,7 @@ SOURCES = sorted(path for path in KERNEL.rglob("*.py") if path.name != "__init__
 FLAGS = [
     "-ffp-contract=off",  # fused multiply-adds would make results depend on the processor
     "-fno-semantic-interposition",
+    "-fno-tree-slp-vectorize",  # reading two fields at once stalls if they were written apart
     # Error handling makes mypyc's small functions look too big to inline.
     "--param=max-inline-insns-auto=120",
     "--param=early-inlining-insns=20",

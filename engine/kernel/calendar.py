@@ -106,7 +106,8 @@ class Calendar:
                 return True
             key = self._agenda.first_key()
             self._agenda.remove_first()
-            event = self._events[key & NUMBER_MASK]
+            number = key & NUMBER_MASK
+            event = self._events[number]
             if event.key != key:
                 self._cancelled -= 1
             elif key < LAST or not self._give_way(time, event):

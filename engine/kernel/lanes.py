@@ -13,7 +13,7 @@ from mypy_extensions import i64
 from engine.kernel.deadlock import Obstacle, Wait
 from engine.kernel.part import Part
 from engine.kernel.pools import Pool
-from engine.kernel.queues import Queue, RankedQueue, goes_before
+from engine.kernel.queues import Queue, RankedQueue, WaitingLine, goes_before
 from engine.kernel.resources import Resource
 
 if TYPE_CHECKING:
@@ -26,13 +26,14 @@ class Lane:
         self.world: Final = block.world
         self.calendar: Final = block.calendar
         self.pool: Final = pool
+        self._queued: Final = pool.queued
         self.quantity = quantity
         self.priority = priority
         self.is_for_set = not isinstance(pool, Resource)
         self.weight = 1.0 if self.is_for_set else float(quantity)  # in the queue's figures
         self.reranks = pool.reranks
         self.preempts = False
-        self.queue: Final = Queue() if pool.rank is None else RankedQueue()
+        self.queue: Final[WaitingLine] = Queue() if pool.rank is None else RankedQueue()
 
     def open(self) -> None:
         """Make the lane known to all who can serve it."""
@@ -62,7 +63,7 @@ class Lane:
         pool = self.pool
         self.queue.push(part)
         pool.wanted += 1
-        pool.queued.add(self.calendar.now, self.weight * part.presence)
+        self._queued.add(self.calendar.now, self.weight * part.presence)
         pool.wake()
 
     def leave(self, part: Part) -> None:
@@ -78,7 +79,7 @@ class Lane:
 
     def _count_out(self, part: Part) -> None:
         self.pool.wanted -= 1
-        self.pool.queued.add(self.calendar.now, -self.weight * part.presence)
+        self._queued.add(self.calendar.now, -self.weight * part.presence)
 
     def grant(self, part: Part, resource: Resource) -> None:
         self.pool.waits.add((self.calendar.now - part.since) * part.presence, self.weight)

@@ -25,7 +25,9 @@ class Plan:
         self.plain = _plain_stations(model, flow)
         self.always_drains = _always_drains(model, flow)
         self.has_one_type = _has_one_type(flow)
-        self.reserves = any(block.hold_until_space for block in flow.blocks(Queueing))
+        self.only_from = {  # the blocks with one way in
+            name: ways[0].source.name for name, ways in flow.ways_in.items() if len(ways) == 1
+        }
         self.links: dict[str, list[tuple[str, float | str | None]]] = {
             block.name: [
                 (target, link.delay)

@@ -26,7 +26,7 @@ class Pool(Task, Gauge):
         self.calendar: Final = world.calendar
         self.lanes: list[Lane] = []  # of all blocks that it can serve
         self.wanted: i64 = 0  # requests waiting under this name
-        self.queued: Final = world.ledger.level()
+        self.queued = world.ledger.level()
         self.waits: Final = world.ledger.tally()
         self.seizes: Final = world.ledger.tally()
         self.seized = world.ledger.level()  # units held in the name of a set

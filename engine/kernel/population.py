@@ -48,7 +48,7 @@ class Population:
         self.types: dict[float, PartType] = {}
         self.wip: Final = ledger.level()
         self.created: Final = ledger.tally()
-        self.completed = ledger.tally()  # times in the system, like the next two
+        self.completed: Final = ledger.tally()  # times in the system, like the next two
         self.lost: Final = ledger.tally()
         self.scrapped: Final = ledger.tally()
         self.holding = ledger.tally()
@@ -72,7 +72,8 @@ class Population:
         """A part that counts for nothing until it is admitted."""
         if self._spares > 0:
             self._spares -= 1
-            part = self._spare[self._spares]
+            slot = self._spares
+            part = self._spare[slot]
         else:
             part = self._new_part()
         self._last_id += 1
@@ -131,7 +132,8 @@ class Population:
 
     def dispose(self, part: Part, scrap: bool) -> None:
         time = self.calendar.now - part.creation_time
-        self.pay_holding(part)
+        if part.kind.holding_cost > 0:
+            self.pay_holding(part)
         if part.lost:
             self.lost.add(time)
         elif scrap:

@@ -8,12 +8,33 @@ from mypy_extensions import i64
 from engine.kernel.part import Part
 
 
-class Queue:
-    """First come, first served: a ring in which a part that leaves early leaves a gap."""
-
+class WaitingLine:
     def __init__(self) -> None:
         self.size: i64 = 0
         self._slots = vec[Part]()
+
+    def push(self, part: Part) -> None:
+        raise NotImplementedError
+
+    def first(self) -> Part:
+        raise NotImplementedError
+
+    def pop(self) -> Part:
+        raise NotImplementedError
+
+    def remove(self, part: Part) -> None:
+        raise NotImplementedError
+
+    def parts(self) -> list[Part]:
+        raise NotImplementedError
+
+
+@final
+class Queue(WaitingLine):
+    """First come, first served: a ring in which a part that leaves early leaves a gap."""
+
+    def __init__(self) -> None:
+        super().__init__()
         self._mask: i64 = -1  # the ring's length, a power of two, less one
         self._head: i64 = 0
         self._tail: i64 = 0
@@ -21,16 +42,19 @@ class Queue:
     def push(self, part: Part) -> None:
         if self._tail - self._head > self._mask:
             self._grow()
-        part.position = self._tail
-        self._slots[self._tail & self._mask] = part
-        self._tail += 1
+        position = self._tail
+        slot = position & self._mask
+        part.position = position
+        self._slots[slot] = part
+        self._tail = position + 1
         self.size += 1
 
     def first(self) -> Part:
         return self._slots[self._head & self._mask]
 
     def pop(self) -> Part:
-        part = self._slots[self._head & self._mask]
+        slot = self._head & self._mask
+        part = self._slots[slot]
         self._head += 1
         self.size -= 1
         if self._tail - self._head != self.size:
@@ -69,7 +93,7 @@ class Queue:
 
 
 @final
-class RankedQueue(Queue):
+class RankedQueue(WaitingLine):
     """Lowest rank first, then first come: a binary heap."""
 
     def push(self, part: Part) -> None:

@@ -93,8 +93,9 @@ class Resource(Pool):
         part.hold(unit)
 
     def occupy(self, part: Part) -> Unit:
-        self.free -= 1
-        unit = self.free_units[self.free]
+        slot = self.free - 1
+        self.free = slot
+        unit = self.free_units[slot]
         self.held += 1
         if unit.state != WORKING:
             self.turn(unit, WORKING)
@@ -108,8 +109,9 @@ class Resource(Pool):
         return unit
 
     def stack(self, unit: Unit) -> None:
-        self.free_units[self.free] = unit
-        self.free += 1
+        slot = self.free
+        self.free_units[slot] = unit
+        self.free = slot + 1
 
     def vacate(self, unit: Unit, part: Part) -> None:
         if self._cost_busy > 0:

@@ -83,6 +83,38 @@ class Tally(Statistic):
 
 
 @final
+class Stays(Statistic):
+    """Parts that come and go. Their time average follows from when they did, which is cheap."""
+
+    def __init__(self) -> None:
+        self.present = 0.0
+        self.count = 0.0  # of those that went, like the next
+        self.total = 0.0
+        self._area = 0.0  # but for `present` times now
+
+    def come(self, now: float) -> None:
+        self.present += 1
+        self._area -= now
+
+    def drop(self, now: float) -> None:
+        self.present -= 1
+        self._area += now
+
+    def go(self, now: float, came: float) -> None:
+        self.drop(now)
+        self.count += 1
+        self.total += now - came
+
+    def area(self, now: float) -> float:
+        return self._area + self.present * now
+
+    def restart(self, now: float) -> None:
+        self.count = 0.0
+        self.total = 0.0
+        self._area = -self.present * now
+
+
+@final
 class Totals(Statistic):
     """A row of sums, such as the time spent in each state."""
 
@@ -190,6 +222,11 @@ class Ledger:
         tally = Tally()
         self._statistics.append(tally)
         return tally
+
+    def stays(self) -> Stays:
+        stays = Stays()
+        self._statistics.append(stays)
+        return stays
 
     def totals(self, size: i64) -> Totals:
         totals = Totals(size)

@@ -66,6 +66,10 @@ def wire(world: World) -> None:
     world.gauges.update(world.pools)
     for block in world.blocks.values():
         block.start()
+    if world.plan.always_drains:
+        for block in world.blocks.values():
+            if isinstance(block, plain.PlainProcess):
+                block.meet_neighbours()
     for failure in model.all_failures:
         _start_failure(failure, world)
     for cost in model.fixed_costs:

@@ -1,24 +1,27 @@
 """A short cut through PROCESS for the commonest station: one whose machines serve it alone.
 
 It takes the steps of `Process`, `Lane` and `Resource` without the calls between them, which are
-most of their cost, and leaves the same state behind. So whatever is unusual about a job can fall
-back on those classes, and the tests require the same figures with and without it.
+most of their cost. Whatever is unusual about a job falls back on those classes, and the tests
+require the same figures with and without the short cut.
 """
 
 from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from engine.kernel.blocks.base import Block
 from engine.kernel.blocks.process import Process
-from engine.kernel.blocks.queueing import QUEUED, SERVICE, SETUP
-from engine.kernel.blocks.simple import Buffer
-from engine.kernel.calendar import Task
+from engine.kernel.blocks.queueing import SERVICE, SETUP
+from engine.kernel.blocks.simple import Buffer, Dispose
+from engine.kernel.blocks.sources import SaturatedSource
 from engine.kernel.expressions.node import Expr
 from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
 from engine.kernel.queues import Queue
 from engine.kernel.resources import Resource
+from engine.kernel.space import Space
 from engine.kernel.units import STARVED, Unit
 from engine.kernel.world import World
 from engine.model import blocks as model
@@ -36,60 +39,87 @@ class Machine(Unit):
 
 @final
 class PlainProcess(Process):
+    """Where no deadlock needs to be traced, it also deals with its neighbours directly.
+
+    A BUFFER that only leads from one such station to the next is then the second one's `inlet`:
+    its content is that station's queue, and no part needs it as a holder.
+    """
+
     _queue: Queue
-    _next_job: Task
+    _inlet: Space
+    _following: PlainProcess
+    _supply: SaturatedSource
+    _exit: Dispose
 
     def __init__(
         self, spec: model.Process, duration: Expr, resource: Resource, world: World
     ) -> None:
         super().__init__(spec, duration, world)
         self._resource: Final = resource
-        self._buffer: Buffer | None = None  # right after it
-        self._following: PlainProcess | None = None  # right after that
+        # Flags, as testing them is cheaper than testing for None.
+        self._has_inlet = False
+        self._has_following = False
+        self._has_supply = False
+        self._has_exit = False
 
     def start(self) -> None:
         super().start()
+        assert isinstance(self.lane.queue, Queue)
         self._queue = self.lane.queue
-        self._next_job = NextJob(self)
         for machine in self._resource.units:
             assert isinstance(machine, Machine)
             machine.station, machine.pool, machine.lane = self, self._resource, self.lane
-        buffer = self.next
-        if isinstance(buffer, Buffer) and buffer.places.capacity and not self.world.plan.reserves:
-            self._buffer = buffer
-            if isinstance(buffer.next, PlainProcess):
-                self._following = buffer.next
+
+    def meet_neighbours(self) -> None:
+        only_from, ahead = self.world.plan.only_from, self.next
+        source = self.world.blocks.get(only_from.get(self.name, ""))
+        if isinstance(source, SaturatedSource) and source.next is self and source.arrivals_left < 0:
+            self._supply, self._has_supply = source, True
+        if isinstance(ahead, Dispose) and not ahead.takes_time:
+            self._exit, self._has_exit = ahead, True
+        if isinstance(ahead, Buffer) and ahead.places.capacity > 0 and ahead.name in only_from:
+            following = ahead.next
+            if isinstance(following, PlainProcess) and following.name in only_from:
+                self._following, self._has_following = following, True
+                following._inlet, following._has_inlet = ahead.places, True
+                following._resource.queued = ahead.places.content  # its lane's count goes unread
 
     def enter(self, part: Part) -> Block | None:
         if part.units is not None:
             self.check_not_held(part, self._resource)
+        part.block = self
         if not part.buffered:
             self.take_in(part)
             self.waiting_inside += 1
-        self._request(part)
+        if self._request(part) and not self._has_inlet:
+            self._resource.queued.add(self.calendar.now, part.presence)
         return None
 
-    def _request(self, part: Part) -> None:
-        now = self.calendar.now
-        part.block = self
-        part.step = QUEUED
-        part.since = now
+    def _request(self, part: Part) -> bool:
+        """Whether the part has to wait."""
+        part.since = self.calendar.now
         if self._resource.free > 0 and self._resource.wanted == 0:
             self._resource.waits.count += 1
             self._begin(part)
-        else:
-            self._queue.push(part)
-            self._resource.wanted += 1
-            self._resource.queued.add(now, part.presence)
+            return False
+        self._queue.push(part)
+        self._resource.wanted += 1
+        return True
 
-    def take_next_job(self) -> None:
+    def fire(self) -> None:
+        """Give a machine that has come free its next job."""
         if self._resource.free == 0 or self._resource.wanted == 0:
             self._resource.fire()  # something else came first
+            return
+        if self._has_supply:
+            self._resource.waits.count += 1
+            self._work_on(self._supply.make_before(self._queue.first()), True)
             return
         now = self.calendar.now
         part = self._queue.pop()
         self._resource.wanted -= 1
-        self._resource.queued.add(now, -part.presence)
+        if not self._has_inlet:
+            self._resource.queued.add(now, -part.presence)
         self._resource.waits.add((now - part.since) * part.presence, 1.0)
         self._begin(part)
 
@@ -98,57 +128,82 @@ class PlainProcess(Process):
 
     def _begin(self, part: Part) -> None:
         if part.buffered:
-            self.take_in(part)
+            part.accept()
+            self._work_on(part, True)
+        elif self._has_inlet:
+            self._inlet.free()
+            self._work_on(part, True)
         else:
             self.waiting_inside -= 1
+            self._work_on(part, False)
+
+    def _work_on(self, part: Part, comes_in: bool) -> None:
+        if comes_in:
+            part.accepted = self.calendar.now
+            self.stays.come(self.calendar.now)
         part.lost = False
         machine = self._resource.occupy(part)
         duration = self.duration.value(part)
         if self.changeover is not None and self.changeover.is_due(part):
-            part.hold(machine)
-            part.step = SETUP
             part.service = duration
-            part.work(self.changeover.begin(part))
+            self._fall_back(part, machine, SETUP, self.changeover.begin(part))
         elif part.units is None and (part.fragile == 0 or machine.outlasts(duration)):
             self.calendar.after(duration, machine)
         else:
-            part.hold(machine)
-            part.step = SERVICE
-            part.work(duration)
+            self._fall_back(part, machine, SERVICE, duration)
+
+    def _fall_back(self, part: Part, machine: Unit, step: i64, duration: float) -> None:
+        part.hold(machine)
+        part.block = self
+        part.step = step
+        part.work(duration)
 
     def finish(self, machine: Unit) -> None:
         part = machine.part
-        buffer = self._buffer
-        if buffer is not None and buffer.places.has_room():
-            buffer.places.take()
-            is_wanted = self._let_go(machine, part)
-            part.holder = buffer
-            part.buffered = True
+        if self._has_following:
             following = self._following
-            if following is not None:
-                following._request(part)
+            if following._inlet.request(part):
+                self._pass_on(part, machine, following)
             else:
-                buffer.next.send(part)
+                part.block = following
+                part.hold(machine)
+                part.set_blocked(self)
         elif self.can_block:
             part.hold(machine)
             self.offer(part, self.next)
-            return
         else:
-            is_wanted = self._let_go(machine, part)
-            self.next.send(part)
+            is_wanted = self._let_go(part, machine)
+            if self._has_exit:
+                self._exit.leave(part)
+            else:
+                self.next.send(part)
+            if is_wanted:
+                self.fire()
+
+    def placed(self, part: Part) -> None:
+        """A place of the inlet has come free for a part that blocks the station before."""
+        station, machine = part.blocked_at, part.units
+        assert isinstance(station, PlainProcess) and machine is not None
+        part.units = None
+        part.set_blocked(None)
+        station._pass_on(part, machine, self)
+
+    def _pass_on(self, part: Part, machine: Unit, following: PlainProcess) -> None:
+        is_wanted = self._let_go(part, machine)
+        following._request(part)
         if is_wanted:
-            self.take_next_job()
+            self.fire()
 
     def vacate(self, part: Part) -> None:
         machine = part.unit_of(self._resource)
         assert machine is not None
         part.drop(machine)
-        if self._let_go(machine, part):
-            self.calendar.soon(self._next_job)
+        if self._let_go(part, machine):
+            self.calendar.soon(self)
 
-    def _let_go(self, machine: Unit, part: Part) -> bool:
+    def _let_go(self, part: Part, machine: Unit) -> bool:
         """Whether the machine is free, and a job is there for the station to give it."""
-        self.count_out(part)
+        self.stays.go(self.calendar.now, part.accepted)
         if machine.stops > 0 or self._resource.follows_jobs:
             self._resource.take_back(machine)
             return False
@@ -158,15 +213,6 @@ class PlainProcess(Process):
             return True
         self._resource.turn(machine, STARVED)
         return False
-
-
-@final
-class NextJob(Task):
-    def __init__(self, station: PlainProcess) -> None:
-        self._station: Final = station
-
-    def fire(self) -> None:
-        self._station.take_next_job()
 
 
 def process(spec: model.Process, world: World) -> Process:

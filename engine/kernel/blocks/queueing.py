@@ -48,8 +48,7 @@ class Queueing(Holder):
             else scope.time(spec.renege_after, where + ".renege_after")
         )
         self._reason: i64 = -1 if spec.leave_to is None else scope.slot("left_reason")
-        self._parts: Final = ledger.level()  # accepted and not yet handed on
-        self._stays: Final = ledger.tally()
+        self.stays: Final = ledger.stays()  # from acceptance until they are handed on
         self._balks = ledger.tally()
         self._reneges = ledger.tally()
         self.waiting_inside = 0.0
@@ -118,7 +117,7 @@ class Queueing(Holder):
         part.accept()
         now = self.calendar.now
         part.accepted = now
-        self._parts.add(now, 1.0)
+        self.stays.come(now)
 
     def request(self, part: Part) -> None:
         if part.units is not None:
@@ -162,7 +161,7 @@ class Queueing(Holder):
             part.accept()
         else:
             self.waiting_inside -= 1
-            self._parts.add(self.calendar.now, -1.0)
+            self.stays.drop(self.calendar.now)
             self._give_up_place(part)
         self._turn_away(part, "renege").send(part)
 
@@ -181,15 +180,12 @@ class Queueing(Holder):
             place.free()
 
     def count_out(self, part: Part) -> None:
-        now = self.calendar.now
-        self._parts.add(now, -1.0)
-        self._stays.count += 1
-        self._stays.total += now - part.accepted
+        self.stays.go(self.calendar.now, part.accepted)
         if self._keeps_place:
             self._give_up_place(part)
 
     def waiting(self) -> float:
-        return self.waiting_inside if self.seizes else self._parts.value
+        return self.waiting_inside if self.seizes else self.stays.present
 
     def machines(self) -> Pool | None:
         return self.lane.pool if self.seizes else None
@@ -220,7 +216,7 @@ class Queueing(Holder):
         kpis[row + "Starved %"] = percent(pool.time_in(STARVED), whole)
         kpis[row + "Down %"] = percent(pool.time_in(DOWN), whole)
         kpis[row + "Off-shift %"] = percent(pool.time_in(OFF_SHIFT), whole) if whole else 100.0
-        kpis[row + "Avg Parts"] = ledger.average(self._parts)
-        kpis[row + "Processed"] = self._stays.count
-        kpis[row + "Avg Time in Station"] = self._stays.mean()
+        kpis[row + "Avg Parts"] = ratio(self.stays.area(self.calendar.now), ledger.length())
+        kpis[row + "Processed"] = self.stays.count
+        kpis[row + "Avg Time in Station"] = ratio(self.stays.total, self.stays.count)
         kpis[row + "Bottleneck %"] = 100 * ratio(led, ledger.length())

@@ -118,11 +118,12 @@ class Dispose(Block):
     def __init__(self, spec: model.Dispose, world: World) -> None:
         super().__init__(spec.name, world)
         self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self.takes_time = spec.duration != 0
         self._scrap = spec.scrap
         self._population: Final = world.population
 
     def enter(self, part: Part) -> Block | None:
-        return self.pause(part, self._duration.value(part))
+        return self.pause(part, self._duration.value(part) if self.takes_time else 0.0)
 
     def leave(self, part: Part) -> Block | None:
         self._population.dispose(part, self._scrap)

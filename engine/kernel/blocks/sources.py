@@ -49,6 +49,13 @@ class SaturatedSource(Source):
         part.buffered = True
         self.next.send(part)
 
+    def make_before(self, offered: Part) -> Part:
+        """A part for a station to start on at once, which lets the offer stand."""
+        part = self.make()
+        part.id, offered.id = offered.id, part.id
+        self.population.admit(part)
+        return part
+
     def vacate(self, part: Part) -> None:
         self.population.admit(part)
         self.arrivals_left -= 1
@@ -87,7 +94,7 @@ class TimedSource(Source):
             self._lose(refused)
         if self._made < self._per_arrival:
             self._made += 1
-            self._emit()
+            self.emit()
             if self._made < self._per_arrival or self._offered is not None:
                 self.calendar.soon(self)
                 return
@@ -96,7 +103,7 @@ class TimedSource(Source):
         if self.arrivals_left != 0:
             self.plan_next()
 
-    def _emit(self) -> None:
+    def emit(self) -> None:
         part = self.make()
         self.population.admit(part)
         if self._loses:
@@ -122,6 +129,16 @@ class GapSource(TimedSource):
         self._gap: Final = world.scope.time(
             spec.interarrival or 0.0, f"blocks.{spec.name}.interarrival"
         )
+        is_endless = spec.max_arrivals == 0
+        self._is_simple = is_endless and spec.parts_per_arrival == 1 and spec.when_full == "wait"
+        self._nobody: Final = world.nobody
+
+    def fire(self) -> None:
+        if self._is_simple:
+            self.emit()
+            self.calendar.after(self._gap.value(self._nobody), self)
+        else:
+            super().fire()
 
     def plan_next(self) -> None:
         self.arrive_after(self._gap.value(self.world.nobody))
