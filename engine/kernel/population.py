@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from engine.kernel.part import Part
 from engine.kernel.scope import Scope
+from engine.kernel.spread import Spread
 from engine.kernel.statistics import Ledger, ratio
 from engine.limits import MAX_PARTS
 from engine.problems import run_error
@@ -20,11 +21,13 @@ class PartType:
         self.code = code
         self.holding_cost = holding_cost
         self.created: Final = ledger.tally()
-        self.times: Final = ledger.spread()
+        self.times: Final = Spread()
+        ledger.keep(self.times)
         self.costs: Final = ledger.tally()
 
     def report(self, kpis: dict[str, float]) -> None:
         times = self.times
+        times.sort_in()
         row = f"entity/{self.name}/"
         kpis[row + "Total Created"] = self.created.count
         kpis[row + "Total Completed"] = times.count

@@ -163,7 +163,10 @@ class PlainProcess(Process):
         if self._has_following:
             following = self._following
             if following._inlet.request(part):
-                self._pass_on(part, machine, following)
+                is_wanted = self._let_go(part, machine)
+                following._request(part)
+                if is_wanted:
+                    self.fire()
             else:
                 part.block = following
                 part.hold(machine)
@@ -186,13 +189,9 @@ class PlainProcess(Process):
         assert isinstance(station, PlainProcess) and machine is not None
         part.units = None
         part.set_blocked(None)
-        station._pass_on(part, machine, self)
-
-    def _pass_on(self, part: Part, machine: Unit, following: PlainProcess) -> None:
-        is_wanted = self._let_go(part, machine)
-        following._request(part)
-        if is_wanted:
-            self.fire()
+        if station._let_go(part, machine):
+            self.calendar.soon(station)
+        self._request(part)
 
     def vacate(self, part: Part) -> None:
         machine = part.unit_of(self._resource)

@@ -132,6 +132,9 @@ class Draft:
             return [work | {"hold_until_space": True}, buffer(self.pick(1, 2), self.name("b"))]
         return [work, *self.pick([], self.space())]
 
+    def plain(self):
+        return [self._work(resource=self._resource(self.pick(1, 1, 2, 3))), *self.space()]
+
     def space(self):
         return [buffer(self.pick(0, 0, 1, 2, 3), self.name("b"))]
 
@@ -260,6 +263,15 @@ def random_models(seeds, stages=ALL, parts=0, beside=()):
             yield seed, document(*draft.blocks, *beside, **draft.sections).model()
         except InputError:
             continue
+
+
+def plain_lines(seeds):
+    """Lines that cannot deadlock, whose stations therefore deal with each other directly."""
+    for seed in seeds:
+        draft = Draft(seed, ("plain", "plain", "plain", "noted"), 0)
+        unshared = draft.sections | {"fleets": [], "resource_sets": []}
+        unshared["failures"] = [f for f in unshared["failures"] if f["resources"][0][0] == "r"]
+        yield seed, document(*draft.blocks, **unshared).model()
 
 
 def figures(model, short_cuts=True):

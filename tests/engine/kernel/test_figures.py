@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import studies
-from engine.kernel.statistics import Spread
+from engine.kernel.spread import Spread
 from engine.kpis import LEAD_TIME, THROUGHPUT, WIP, WIP_GROWTH
 from engine.problems import InputError
 from engine.simulator import Simulator
@@ -110,6 +110,7 @@ def test_percentiles_are_within_one_per_cent(size, scale):
     values, spread = scale * np.random.default_rng(size).lognormal(0, 1.5, size), Spread()
     for value in values.tolist():
         spread.add(value)
+    spread.sort_in()
     for share in (0.5, 0.95, 0.99):
         assert spread.quantile(share) == approx(np.quantile(values, share), rel=0.01)
 

@@ -16,7 +16,14 @@ from engine.kernel.replication import Replication
 from engine.kpis import STATES
 from engine.problems import RunError
 from tests.engine.kernel.building import done, every, machine
-from tests.engine.kernel.random_models import ALL, LINE, WAITING, figures, random_models
+from tests.engine.kernel.random_models import (
+    ALL,
+    LINE,
+    WAITING,
+    figures,
+    plain_lines,
+    random_models,
+)
 
 FATES = ("Completed", "Lost", "Scrapped")
 FAMILIES = {"lines": LINE, "all blocks": ALL}
@@ -70,6 +77,13 @@ def test_the_short_cut_through_plain_stations_changes_no_figure(runs):
     assert sum(len(Plan(model).plain) for _, model, _ in runs) > 30
     for seed, model, kpis in runs:
         assert figures(model, short_cuts=False) == approx(kpis, abs=1e-9, nan_ok=True), seed
+
+
+def test_nor_does_handing_parts_straight_from_station_to_station():
+    for seed, model in plain_lines(range(150)):
+        assert Plan(model).always_drains
+        expected = figures(model, short_cuts=False)
+        assert figures(model) == approx(expected, abs=1e-9, nan_ok=True), seed
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -126,7 +140,7 @@ def test_the_compiled_and_the_interpreted_kernel_agree_to_the_last_bit():
     script = """
 import json
 from engine.kernel import is_compiled
-from tests.engine.kernel.random_models import figures, random_models
+from tests.engine.kernel.random_models import figures, plain_lines, random_models
 print(json.dumps([is_compiled(), [figures(model) for _, model in random_models(range(60))]]))
 """
     output = subprocess.check_output(
