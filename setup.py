@@ -19,7 +19,7 @@ FLAGS = [
     "-fno-semantic-interposition",
     "-fno-tree-slp-vectorize",  # reading two fields at once stalls if they were written apart
     # Error handling makes mypyc's small functions look too big to inline.
-    "--param=max-inline-insns-auto=120",
+    "--param=max-inline-insns-auto=160",
     "--param=early-inlining-insns=20",
 ]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.flows import FAMILIES, line, single_queue
 from benchmarks.timing import Timer, best_of, per_operation
 
-OPERATIONS = 2e6
-ROUNDS = 7
+OPERATIONS = 1e6
+ROUNDS = 21
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def lines(environment: Path) -> None:
         ours = per_operation(line(stations) if stations else single_queue(), OPERATIONS)
         with (
             peer(environment, "cimba_lines.py", stations, OPERATIONS) as cimba,
-            peer(environment, "simpy_lines.py", stations, OPERATIONS / 40) as simpy,
+            peer(environment, "simpy_lines.py", stations, OPERATIONS / 50) as simpy,
         ):
             naga, first, second = best_of(ROUNDS, [ours, cimba, simpy])
         name = f"{stations} stations" if stations else "M/M/1"
@@ -46,9 +46,9 @@ def lines(environment: Path) -> None:
 def families(environment: Path) -> None:
     """A yardstick, not a race: Cimba runs the plain line of five stations throughout."""
     print(f"{'ns an operation':24}{'small':>7}{'large':>7}{'Cimba, plain line':>19}{'ratio':>7}")
-    with peer(environment, "cimba_lines.py", 5, OPERATIONS / 4) as cimba:
+    with peer(environment, "cimba_lines.py", 5, OPERATIONS / 5) as cimba:
         for name, model in FAMILIES.items():
-            timers = [per_operation(model, size) for size in (5e3, OPERATIONS / 4)]
+            timers = [per_operation(model, size) for size in (5e3, OPERATIONS / 5)]
             small, large, theirs = best_of(ROUNDS, [*timers, cimba])
             print(
                 f"{name:24}{small:7.0f}{large:7.0f}{theirs:19.0f}{theirs / large:6.1f}x", flush=True

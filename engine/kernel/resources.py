@@ -87,15 +87,18 @@ class Resource(Pool):
 
     def give(self, part: Part, lane: Lane) -> None:
         """Hand the free unit on top of the stack to a part."""
-        unit = self.occupy(part)
+        unit = self.unstack()
+        self.occupy(unit, part)
         unit.pool = lane.pool
         unit.lane = lane
         part.hold(unit)
 
-    def occupy(self, part: Part) -> Unit:
+    def unstack(self) -> Unit:
         slot = self.free - 1
         self.free = slot
-        unit = self.free_units[slot]
+        return self.free_units[slot]
+
+    def occupy(self, unit: Unit, part: Part) -> None:
         self.held += 1
         if unit.state != WORKING:
             self.turn(unit, WORKING)
@@ -106,7 +109,6 @@ class Resource(Pool):
             self.seizes.count += 1
             if self._cost_per_use > 0 and self.charges_parts:
                 part.charge(self._cost_per_use)
-        return unit
 
     def stack(self, unit: Unit) -> None:
         slot = self.free

@@ -46,10 +46,10 @@ class Space(Task):
 
     def free(self) -> None:
         now = self.calendar.now
-        if self.content.value == self.capacity:
-            self._full_spells.total += now - self.content.since
-            if self.waiting.size > 0:
-                self.calendar.soon(self)
+        was_full = float(i64(self.content.value >= self.capacity))  # spares a branch
+        self._full_spells.total += was_full * (now - self.content.since)
+        if self.waiting.size > 0:
+            self.calendar.soon(self)
         self.content.add(now, -1.0)
 
     def fire(self) -> None:

@@ -97,52 +97,55 @@ class PlainProcess(Process):
 
     def _request(self, part: Part) -> bool:
         """Whether the part has to wait."""
-        part.since = self.calendar.now
         if self._resource.free > 0 and self._resource.wanted == 0:
             self._resource.waits.count += 1
-            self._begin(part)
+            self._begin(part, self._resource.unstack())
             return False
+        part.since = self.calendar.now
         self._queue.push(part)
         self._resource.wanted += 1
         return True
 
     def fire(self) -> None:
-        """Give a machine that has come free its next job."""
-        if self._resource.free == 0 or self._resource.wanted == 0:
+        """Give a machine that was put back among the free ones its next job."""
+        if self._resource.free > 0 and self._resource.wanted > 0:
+            self._go_on(self._resource.unstack())
+        else:
             self._resource.fire()  # something else came first
-            return
+
+    def _go_on(self, machine: Unit) -> None:
         if self._has_supply:
             self._resource.waits.count += 1
-            self._work_on(self._supply.make_before(self._queue.first()), True)
+            self._work_on(self._supply.make_before(self._queue.first()), machine, True)
             return
         now = self.calendar.now
         part = self._queue.pop()
         self._resource.wanted -= 1
+        self._resource.waits.add((now - part.since) * part.presence, 1.0)
         if not self._has_inlet:
             self._resource.queued.add(now, -part.presence)
-        self._resource.waits.add((now - part.since) * part.presence, 1.0)
-        self._begin(part)
+        self._begin(part, machine)
 
     def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
-        self._begin(part)
+        self._begin(part, resource.unstack())
 
-    def _begin(self, part: Part) -> None:
+    def _begin(self, part: Part, machine: Unit) -> None:
+        comes_in = True
         if part.buffered:
             part.accept()
-            self._work_on(part, True)
         elif self._has_inlet:
             self._inlet.free()
-            self._work_on(part, True)
         else:
             self.waiting_inside -= 1
-            self._work_on(part, False)
+            comes_in = False
+        self._work_on(part, machine, comes_in)
 
-    def _work_on(self, part: Part, comes_in: bool) -> None:
+    def _work_on(self, part: Part, machine: Unit, comes_in: bool) -> None:
         if comes_in:
             part.accepted = self.calendar.now
             self.stays.come(self.calendar.now)
         part.lost = False
-        machine = self._resource.occupy(part)
+        self._resource.occupy(machine, part)
         duration = self.duration.value(part)
         if self.changeover is not None and self.changeover.is_due(part):
             part.service = duration
@@ -162,26 +165,33 @@ class PlainProcess(Process):
         part = machine.part
         if self._has_following:
             following = self._following
-            if following._inlet.request(part):
-                is_wanted = self._let_go(part, machine)
-                following._request(part)
-                if is_wanted:
-                    self.fire()
-            else:
+            if not following._inlet.request(part):
                 part.block = following
                 part.hold(machine)
                 part.set_blocked(self)
-        elif self.can_block:
+                return
+            is_wanted = self._let_go(part, machine)
+            following._request(part)
+        elif self._has_exit:
+            is_wanted = self._let_go(part, machine)
+            self._exit.leave(part)
+        else:
+            self._send_on(part, machine)
+            return
+        if is_wanted:
+            self._go_on(machine)
+
+    def _send_on(self, part: Part, machine: Unit) -> None:
+        """Other blocks may look at the machine, or come back to it, so it must be seen as free."""
+        if self.can_block:
             part.hold(machine)
             self.offer(part, self.next)
+        elif self._let_go(part, machine):
+            self._resource.stack(machine)
+            self.next.send(part)
+            self.fire()
         else:
-            is_wanted = self._let_go(part, machine)
-            if self._has_exit:
-                self._exit.leave(part)
-            else:
-                self.next.send(part)
-            if is_wanted:
-                self.fire()
+            self.next.send(part)
 
     def placed(self, part: Part) -> None:
         """A place of the inlet has come free for a part that blocks the station before."""
@@ -189,27 +199,36 @@ class PlainProcess(Process):
         assert isinstance(station, PlainProcess) and machine is not None
         part.units = None
         part.set_blocked(None)
-        if station._let_go(part, machine):
-            self.calendar.soon(station)
+        if len(station._resource.units) > 1:
+            station._free(part, machine)  # the others may be about to come free too
+            self._request(part)
+            return
+        is_wanted = station._let_go(part, machine)
         self._request(part)
+        if is_wanted:
+            station._go_on(machine)
 
     def vacate(self, part: Part) -> None:
         machine = part.unit_of(self._resource)
         assert machine is not None
         part.drop(machine)
+        self._free(part, machine)
+
+    def _free(self, part: Part, machine: Unit) -> None:
         if self._let_go(part, machine):
+            self._resource.stack(machine)
             self.calendar.soon(self)
 
     def _let_go(self, part: Part, machine: Unit) -> bool:
-        """Whether the machine is free, and a job is there for the station to give it."""
+        """Whether a job waits for the machine. If so, the caller must start it or stack it."""
         self.stays.go(self.calendar.now, part.accepted)
         if machine.stops > 0 or self._resource.follows_jobs:
             self._resource.take_back(machine)
             return False
         self._resource.vacate(machine, part)
-        self._resource.stack(machine)
         if self._resource.wanted > 0:
             return True
+        self._resource.stack(machine)
         self._resource.turn(machine, STARVED)
         return False
 
