@@ -32,10 +32,11 @@ def single_queue() -> Model:
     return flow(work("server"))
 
 
-def ranked_queue(length: int) -> Model:
-    """A closed loop in which so many parts wait, lowest value first."""
+def closed_queue(length: int, discipline: str) -> Model:
+    """A loop in which so many parts wait."""
+    ranking = {} if discipline == "fifo" else {"rank_by": "TNOW + EXPO(100)"}
     return {
-        "resources": [{"name": "oven", "discipline": "lowest", "rank_by": "TNOW + EXPO(100)"}],
+        "resources": [{"name": "oven", "discipline": discipline, **ranking}],
         "blocks": [
             block("source", "CREATE", times=[0], parts_per_arrival=length + 1),
             work("bake", resource="oven"),

@@ -1,6 +1,7 @@
 """Times naga beside nagasim on nagasim's own model files."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.nagasim_peer import (
@@ -13,8 +14,9 @@ from benchmarks.timing import NAGA, best_of, command
 from engine.simulator import Simulator
 from studies import load
 
+ROUNDS = 4
 PEER_REPLICATIONS = 2
-OUR_SECONDS = 0.3  # of replications, for each model
+OUR_SECONDS = 0.3  # of replications, in each round
 
 # Calls nagasim's command in one process, so that its start-up is not counted: first to warm it,
 # then with one replication and with more. The difference is the time of the added ones.
@@ -23,18 +25,18 @@ import contextlib, io, sys, time
 from importlib.metadata import entry_points
 
 (command,) = (entry.load() for entry in entry_points(group="console_scripts", name="naga"))
-added, models = int(sys.argv[1]), sys.argv[2:]
+model, added, rounds = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 
-def seconds(model, replications):
+def seconds(replications):
     sys.argv = ["naga", "run", model, "--no-logs", "--replications", str(replications)]
     start = time.process_time()
     with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
         command()
     return time.process_time() - start
 
-seconds(models[0], 1)
-for model in models:
-    print((seconds(model, 1 + added) - seconds(model, 1)) / added)
+seconds(1)
+few, many = zip(*[(seconds(1), seconds(1 + added)) for _ in range(rounds)])
+print((min(many) - min(few)) / added)
 """
 
 
@@ -55,8 +57,9 @@ def main(peer_env: Path) -> None:
     models = bundled_models(peer_env)
     print(f"{'CPU time per replication':28}{'nagasim ms':>12}{'naga ms':>10}{'ratio':>9}")
     for file in (models[name] for name in SUPPORTED):
-        timed = output_of(peer_env / "bin" / "python", "-c", PEER_TIMER, PEER_REPLICATIONS, file)
-        theirs, ours = float(timed), our_seconds(file)
+        python = peer_env / "bin" / "python"
+        theirs = float(output_of(python, "-c", PEER_TIMER, file, PEER_REPLICATIONS, ROUNDS))
+        (ours,) = best_of(ROUNDS, [partial(our_seconds, file)])
         print(
             f"{file.stem:28}{theirs * 1e3:12.1f}{ours * 1e3:10.3f}{theirs / ours:8.0f}x", flush=True
         )
