@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -161,3 +163,11 @@ def test_the_run_settings_of_a_scenario_are_checked(saved):
 def test_a_distribution_written_out_leads_to_its_short_name(saved):
     [problem] = validate(saved(LINE.replace("EXPO", "Exponential")))
     assert problem.hint == "Did you mean 'EXPO'? It is EXPO(mean)."
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("m.json", json.dumps({"blocks": []})), ("m.csv", "station,time\nSaw,1\n")]
+)
+def test_only_yaml_files_load_the_yaml_parser(saved, name, text):
+    code = "import sys, studies; studies.load(sys.argv[1]); sys.exit('yaml' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, saved(text, name)]).returncode == 0
