@@ -24,7 +24,7 @@ def command(
     if name is None:
         _list(json)
     elif json:
-        print_json({"file": str(copy_example(name, to))}, [])
+        print_json({"file": str(copy_example(name, to))})
     else:
         show(f"Wrote {copy_example(name, to)}")
 
@@ -32,7 +32,7 @@ def command(
 def _list(json: bool) -> None:
     examples = list_examples()
     if json:
-        print_json({"examples": list(map(asdict, examples))}, [])
+        print_json({"examples": list(map(asdict, examples))})
         return
     grid = table(["", ""], ([text(it.name, "bold"), it.description] for it in examples))
     grid.columns[0].no_wrap = True

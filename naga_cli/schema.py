@@ -19,6 +19,6 @@ def command(
     Example: naga schema > naga.schema.json
     """
     if json:
-        print_json({"schema": json_schema()}, [])
+        print_json({"schema": json_schema()})
     else:
         write(dumps(json_schema(), indent=2) + "\n")

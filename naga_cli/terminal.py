@@ -6,13 +6,18 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment, Segments
+from rich.table import Table
 from rich.text import Text
 
 from engine.problems import Problem
 
 PIPE_WIDTH = 100
+_NARROWEST_TEXT = 8  # cells, for a table's column of text
+# Stands for the spaces around ± until lines are broken. Rich breaks even at a no-break space.
+_GLUE = "\ufdd0"
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _VISIBLE = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
 _ASCII = str.maketrans(
@@ -28,12 +33,16 @@ def printable(value: object) -> str:
 
 
 def text(value: object, style: str = "") -> Text:
-    return Text.assemble((printable(value), style))  # the style must not spread to what is added
+    return Text.assemble((_glued(value), style))  # the style must not spread to what is added
+
+
+def _glued(value: object) -> str:
+    return printable(str(value).replace(" ± ", f"{_GLUE}±{_GLUE}"))
 
 
 class _Console(Console):
     def render_str(self, text: str, **options: Any) -> Text:
-        return Text(printable(text), options.get("style") or "")
+        return Text(_glued(text), options.get("style") or "")
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -52,19 +61,34 @@ def show(*renderables: RenderableType, stderr: bool = False) -> None:
 
 
 def _segments(screen: Console, renderable: RenderableType) -> Iterator[Segment]:
-    # Off a terminal a sentence stays on one line, so that a log can be searched for it.
-    unbroken = isinstance(renderable, str | Text) and not screen.is_terminal
-    options = screen.options.update(no_wrap=True, overflow="ignore") if unbroken else None
-    for line in Segment.split_lines(screen.render(renderable, options)):
+    for line in Segment.split_lines(screen.render(renderable, _layout(screen, renderable))):
         while line and not line[-1].text.strip():
             line.pop()
         for piece in line:
             content = piece.text.rstrip() if piece is line[-1] else piece.text
-            yield Segment(printable(content), piece.style)
+            yield Segment(printable(content).replace(_GLUE, " "), piece.style)
         yield Segment.line()
 
 
-def show_problems(problems: Iterable[Problem], *, stderr: bool = True) -> None:
+def _layout(screen: Console, renderable: RenderableType) -> ConsoleOptions:
+    if isinstance(renderable, Table):
+        # Rich would fit a wide table by dropping its text and cutting digits off its figures.
+        return screen.options.update_width(max(screen.width, _least_width(renderable)))
+    if screen.is_terminal:
+        return screen.options
+    # Off a terminal a sentence stays on one line, so that a log can be searched for it.
+    return screen.options.update(no_wrap=True, overflow="ignore")
+
+
+def _least_width(table: Table) -> int:
+    width = 2 * (len(table.columns) - 1)  # between the columns
+    for column in table.columns:
+        widest = max(cell_len(printable(cell)) for cell in (column.header, *column.cells))
+        width += widest if column.no_wrap else min(widest, _NARROWEST_TEXT)
+    return width
+
+
+def show_problems(problems: Iterable[Problem]) -> None:
     lines = []
     for problem in problems:
         colour = "red" if problem.severity == "error" else "yellow"
@@ -73,14 +97,13 @@ def show_problems(problems: Iterable[Problem], *, stderr: bool = True) -> None:
         lines.append(kind + place + text(f": {problem.message}"))
         if problem.hint:
             lines.append(text(f"  {problem.hint}", "dim"))
-    show(*lines, stderr=stderr)
+    show(*lines, stderr=True)
 
 
-def print_json(data: Mapping[str, Any], problems: Iterable[Problem] | None = None) -> None:
-    """The one object of `--json`. Give `problems` unless `data` has them already."""
-    if problems is not None:
-        data = {**data, "problems": [{**vars(p), "severity": p.severity} for p in problems]}
-    write(json.dumps(data, allow_nan=False) + "\n")
+def print_json(data: Mapping[str, Any], problems: Iterable[Problem] = ()) -> None:
+    """The one object of `--json`."""
+    listed = [{**vars(problem), "severity": problem.severity} for problem in problems]
+    write(json.dumps({**data, "problems": listed}, allow_nan=False) + "\n")
 
 
 def write(content: str, *, stderr: bool = False) -> None:

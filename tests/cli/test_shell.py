@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from naga_cli import render
+from naga_cli import render, terminal
 from naga_cli.main import COMMANDS
 from studies.states import STATES
 
@@ -123,6 +123,25 @@ def test_an_ascii_terminal_gets_ascii_signs():
     assert "+/-" in shown.decode("ascii")
     assert b"####" in shown
     assert b"?" not in shown
+
+
+@pytest.mark.parametrize("wrap", [str, terminal.text])
+def test_no_line_ends_inside_an_estimate(capsys, monkeypatch, wrap):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    for columns in range(15, 30):
+        monkeypatch.setenv("COLUMNS", str(columns))
+        terminal.show(wrap("Throughput is 0.710 ± 0.087 parts per minute"))
+        lines = capsys.readouterr().out.splitlines()
+        assert len(lines) > 1
+        assert any("0.710 ± 0.087" in line for line in lines)
+
+
+def test_a_table_too_wide_for_the_terminal_loses_nothing(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    row = ["3, 6, 3", *["3.56 ± 0.11"] * 5]
+    terminal.show(render.table(["Places", *[">Blocked %"] * 5], [row]))
+    assert capsys.readouterr().out.splitlines()[1] == "  ".join(row)
 
 
 @pytest.mark.parametrize("command", ["run", "scenarios"])
