@@ -116,10 +116,9 @@ def view(result: OptimizeResult) -> Iterator[RenderableType]:
 def _columns(result: OptimizeResult) -> list[str]:
     """The objectives and constraints, then lead time or the KPIs that were asked for."""
     known = result.best.kpis if result.best else {}
-    patterns = result.provenance.settings["kpi"]
-    asked = [key for pattern in patterns for key in kpis.matching(pattern, known)] if known else []
     terms = [term.quantity.name for term in result.goal.terms]
-    return list(dict.fromkeys([*terms, *(asked or [kpis.LEAD_TIME] * (kpis.LEAD_TIME in known))]))
+    further = [key for key in result.shown or [kpis.LEAD_TIME] if key in known]
+    return list(dict.fromkeys([*terms, *further]))
 
 
 def _side_by_side(result: OptimizeResult) -> RenderableType:

@@ -159,16 +159,15 @@ def compare_scenarios(
     with Study("scenarios", model, settings, {"responses": responses}, inputs) as study:
         rows = study.document.scenarios if table is None else study.read_points(table)
         points = study.check(_points(rows, only))
-        responses = summary.response_keys(responses, study.keys)
+        responses = study.responses(responses)
         goal = _goal(responses[0], goal)
-        shown = summary.shown_keys(study.settings.kpi, study.keys)
         study.options = {
             "scenarios": {p.name: p.values for p in points},
             "responses": responses,
             "goal": goal,
         }
         changed = [point for point in points if point.values]
-        study.points = changed[:: len(changed) // PILOTED + 1]
+        study.piloted = changed[:: len(changed) // PILOTED + 1]
         replications = study.replications(summary.DEFAULT_REPLICATIONS)
         result = ScenariosResult(
             **replicate(study, points, replications, responses, evenly=True),
@@ -177,7 +176,7 @@ def compare_scenarios(
             window=study.window,
             response=responses[0],
             goal=goal,
-            shown=[*responses[1:], *shown],
+            shown=[*responses[1:], *study.shown],
             comparison=Comparison(len(points), paired=study.settings.crn),
         )
         return study.finish(result)

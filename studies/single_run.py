@@ -154,14 +154,14 @@ def run(
         chosen = summary.find_scenario(scenario, document.scenarios)
         document, label = document.with_overrides(chosen.values), chosen.name
     with Study("run", document, settings, {"responses": responses, "label": label}) as study:
-        keys = summary.response_keys(responses, study.keys)
+        keys = study.responses(responses)
         replications = study.replications(summary.DEFAULT_REPLICATIONS)
         result = RunResult(
-            shown=summary.shown_keys(study.settings.kpi, study.keys),
             **replicate(study, study.check([Point(label)]), replications, keys),
             name=study.document.name,
             time_unit=study.model.time_unit,
             window=study.window,
             capacity_bound=capacity_bound(study.model),
+            shown=study.shown,
         )
         return study.finish(result)

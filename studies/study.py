@@ -33,7 +33,7 @@ from studies.results.outputs import check_outputs, write_outputs
 from studies.results.provenance import Provenance
 from studies.results.result import jsonable
 from studies.samples import Point
-from studies.settings import RECORDED, Settings
+from studies.settings import RECORDED, Settings, listed
 from studies.window import Window, choose
 
 SomeResult = TypeVar("SomeResult", bound=Result)
@@ -71,7 +71,7 @@ class Study:
             raise InputError(*errors)
         self.model = self.document.model()
         self.seed = self.model.simulation.seed if self.settings.seed is None else self.settings.seed
-        self.points: Sequence[Point] = ()  # a few variants that an automatic window must suit
+        self.piloted: Sequence[Point] = ()  # a few variants that an automatic window must suit
         self.interrupted = False
         self._inputs = [*inputs, *([source.path] if source.path else [])]
         self._checkpoint: Checkpoint | None = None
@@ -82,8 +82,10 @@ class Study:
     def __enter__(self) -> Self:
         if self.settings.require:
             requirements.parse(self.settings.require, self.keys)
-        for pattern in self.settings.kpi:
-            kpis.matching(pattern, self.keys)
+        matches = (
+            key for pattern in self.settings.kpi for key in kpis.matching(pattern, self.keys)
+        )
+        self.shown = list(dict.fromkeys(matches))  # the keys that `kpi` asks for
         self._check_size(1)
         outputs = self.settings.outputs
         check_outputs(outputs, self._inputs)
@@ -107,7 +109,7 @@ class Study:
     @cached_property
     def window(self) -> Window:
         """Choosing it may take pilot runs, so check all input before asking."""
-        variants = (self.document.model(point.values) for point in self.points)
+        variants = (self.document.model(point.values) for point in self.piloted)
         given = self.settings.run_length, self.settings.warmup
         try:
             window = choose(self.model, *given, self.seed, variants)
@@ -136,6 +138,11 @@ class Study:
 
     def replications(self, default: int) -> int:
         return self.settings.replications or self.model.simulation.replications or default
+
+    def responses(self, names: str | Sequence[str]) -> list[str]:
+        """The keys that these names stand for; throughput if there are none."""
+        keys = (kpis.resolve(name, self.keys) for name in listed(names) or [kpis.THROUGHPUT])
+        return list(dict.fromkeys(keys))
 
     def read_points(self, table: PointTable) -> NamedPoints:
         """The points of a table, by name."""

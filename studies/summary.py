@@ -8,7 +8,6 @@ from engine import kpis
 from engine.problems import InputError, Problem, did_you_mean
 from studies.results.tables import Columns, columns_of
 from studies.samples import Point, Sample
-from studies.settings import listed
 from studies.statistics import Estimate, estimate, estimates
 
 BASELINE = "Baseline"
@@ -36,15 +35,6 @@ def find_scenario(name: str, scenarios: Mapping[str, Mapping[str, Any]]) -> Poin
         )
     found = name if name in scenarios else alike[0]
     return Point(found, known[found])
-
-
-def response_keys(response: str | Sequence[str], keys: Sequence[str]) -> list[str]:
-    names = listed(response) or [kpis.THROUGHPUT]
-    return list(dict.fromkeys(kpis.resolve(name, keys) for name in names))
-
-
-def shown_keys(patterns: Sequence[str], keys: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(key for p in patterns for key in kpis.matching(p, keys)))
 
 
 def keys_for_json(samples: Sequence[Sample], asked: Sequence[str]) -> list[str] | None:

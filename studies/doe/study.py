@@ -22,7 +22,6 @@ from studies.samples import Point
 from studies.sampling import replicate
 from studies.settings import listed
 from studies.study import Study
-from studies.summary import response_keys, shown_keys
 from studies.wording import count
 
 REPLICATIONS = 10
@@ -55,24 +54,23 @@ def design_experiment(
         if surrogate not in (None, *SURROGATES):
             message = f"Expected linear, quadratic or auto, not '{surrogate}'."
             raise InputError(Problem("E_SETTING", "--surrogate", message))
-        keys = response_keys(responses, study.keys)
-        also = shown_keys(study.settings.kpi, study.keys)
+        keys = study.responses(responses)
         asked = design if design is None or isinstance(design, str) else study.read_points(design)
         study.options["design"] = asked
         plan = _plan(study, asked, factors, totals)
         points = _points(plan)
         replications = study.replications(REPLICATIONS)
 
-        study.points = _extremes(plan, points)
+        study.piloted = _extremes(plan, points)
         if announce and len(points) * max(replications / REPLICATIONS, 1) >= LARGE:
-            study.check(study.points)
+            study.check(study.piloted)
             announce(_forecast(study, len(points), replications))
         done = replicate(study, study.check(points), replications, keys)
         result = DoeResult(
             **done,
             design=plan,
             analyses=list(analyse(plan, done["samples"], keys, surrogate)),
-            shown=list(dict.fromkeys(keys + also)),
+            shown=list(dict.fromkeys(keys + study.shown)),
             window_notes=study.window.notes,
         )
         return study.finish(result)
@@ -122,7 +120,7 @@ def _forecast(study: Study, points: int, replications: int) -> str:
         return perf_counter() - began
 
     # A point's first replication also builds its model.
-    first, later = (min(seconds_for(point, n) for point in study.points) for n in (1, 2))
+    first, later = (min(seconds_for(point, n) for point in study.piloted) for n in (1, 2))
     seconds = points * (first + (replications - 1) * later) / study.workers
     size = f"{count(points, 'point')} × {count(replications, 'replication')}"
     return f"{size}: expect about {_duration(seconds)}."

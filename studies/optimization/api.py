@@ -63,7 +63,7 @@ def optimize(
         from studies.optimization.samplers import Optimizer, open_storage
 
         database = open_storage(storage) if storage else None
-        study.points = request.variants()
+        study.piloted = request.variants()
         lab = Lab(request)
         optimizer = Optimizer(lab, request.method, database)
         found = answer(optimizer)

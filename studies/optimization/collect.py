@@ -62,6 +62,7 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
         ),
         progress=lab.progress[::-every][::-1],
         table=_table(lab, found, tried),
+        shown=lab.study.shown,
         stored=stored,
         samples=[sample for values in tried for sample in lab.samples[values].values()],
         problems=[*_failures(lab), *_without_steady_state(lab, found)],
@@ -109,8 +110,7 @@ def _difference(lab: Lab, one: Values | None, other: Values) -> Estimate | None:
 def _steps(lab: Lab, found: Findings) -> Iterator[Step]:
     rows = sorted((row for row in found.rows if row.values in lab.samples), key=lambda r: r.total)
     # Every KPI of every total would only swell the result.
-    patterns = ["system/", *lab.study.settings.kpi]
-    kept = {key for pattern in patterns for key in kpis.matching(pattern, lab.study.keys)}
+    kept = {*kpis.matching("system/", lab.study.keys), *lab.study.shown}
     kept |= {term.quantity.name for term in lab.goal.terms}
     for before, row in zip([None, *rows], rows, strict=False):
         gain = before and _difference(lab, row.values, before.values)

@@ -78,6 +78,7 @@ class OptimizeResult(Result):
     search: Effort
     progress: list[tuple[int, float]]
     table: Columns
+    shown: list[str]  # the keys that `kpi` asks for
     stored: list[str]  # the names of the studies in `storage`
 
     @property

@@ -6,7 +6,6 @@ from studies.report import charts
 from studies.report.charts import CLEAR, UNCLEAR, Group, Interval
 from studies.report.findings import HEADLINE_KEYS, Findings, change_tile, kpi, quoted, read, tile
 from studies.report.page import Body, Json, Section, Table, Tile
-from studies.summary import shown_keys
 from studies.wording import count, listing, plain_name, plus_minus, shown, title
 
 MAX_DRAWN = 40
@@ -39,7 +38,7 @@ def _keys(found: Findings) -> list[str]:
 
 def _matching(pattern: str, keys: list[str]) -> list[str]:
     try:
-        return shown_keys([pattern], keys)
+        return kpis.matching(pattern, keys)
     except InputError:  # the KPI is undefined in every scenario
         return []
 

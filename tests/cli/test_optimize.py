@@ -50,3 +50,10 @@ def test_a_saved_search_is_repeated_to_the_same_figures(naga, tmp_path):
     saved = tmp_path / "saved.parquet"
     naga("optimize", "line_with_buffers", "--total", 2, "--out", saved, *QUICK)
     assert naga("rerun", saved).status == 0
+
+
+def test_a_kpi_that_the_budget_left_unmeasured_does_not_cost_the_answer(naga):
+    front = ["--total", 3, "--objective", "throughput:max", "--objective", "places:min"]
+    done = naga("optimize", "line_with_buffers", *front, "--kpi", "blocked", "--budget", 10, *QUICK)
+    assert done.status == 0
+    assert "Pareto" in done.stdout
