@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 
+from engine.problems import InputError, Problem
 from studies.models import ModelSource
 from studies.optimization.collect import collect
 from studies.optimization.lab import DETAIL, ESTIMATE, Lab
@@ -15,6 +16,7 @@ from studies.settings import listed
 from studies.study import Study
 
 Texts = str | Sequence[str]
+Number = TypeVar("Number", int, float)
 
 
 def optimize(
@@ -46,14 +48,14 @@ def optimize(
     """
     options = Options(
         total=_listed(total),
-        target=None if target is None else float(target),
+        target=_number(float, target, "--target"),
         frontier=None if frontier is None else ":".join(_listed(frontier)),
         factors=_listed(factors),
         responses=_listed(responses),
         goal=goal,
         objectives=_listed(objectives),
         constraints=_listed(constraints),
-        budget=budget,
+        budget=_number(int, budget, "--budget"),
         method=method,
         indifference=str(indifference).strip(),
     )
@@ -77,3 +79,10 @@ def optimize(
 
 def _listed(given: float | str | Sequence[float | str] | None) -> list[str]:
     return [str(each) for each in listed(given)]
+
+
+def _number(kind: type[Number], given: Any, flag: str) -> Number | None:
+    try:
+        return None if given is None else kind(given)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(Problem("E_SETTING", flag, f"Expected a number, not {given!r}.")) from None

@@ -120,19 +120,16 @@ class Reader:
     keys: Sequence[str]
     paths: Sequence[str]
 
-    def objective(self, text: str, goal: str | None, flag: str) -> Objective:
-        where = f"{flag} {text}"
-        body, _, suffix = text.rpartition(":")
-        if body and suffix.strip().lower() in _DIRECTIONS:
-            text, goal = body, suffix.strip()
-        quantity = self._quantity(text.strip(), where)
-        goal = goal or (kpis.direction(quantity.name) if quantity.source is None else None)
-        if goal is None:
-            hint = "Give --goal min or --goal max, or end the objective with :min or :max."
-            raise _refusal(where, f"'{quantity.name}' has no natural direction.", hint)
-        if goal.lower() not in _DIRECTIONS:
-            raise _refusal(f"--goal {goal}", "The goal is min or max.")
-        return Objective(quantity, _DIRECTIONS[goal.lower()])
+    def objectives(
+        self, texts: Sequence[str], responses: Sequence[str], goal: str | None
+    ) -> list[Objective]:
+        """A response is a further objective, unless one of `texts` is that KPI already."""
+        found = [self._objective(text, goal, "--objective") for text in dict.fromkeys(texts)]
+        for text in responses or ([] if texts else [kpis.THROUGHPUT]):
+            quantity, _ = self._directed(text, f"--response {text}")
+            if all(quantity != objective.quantity for objective in found):
+                found.append(self._objective(text, goal, "--response"))
+        return found
 
     def constraint(self, text: str) -> Constraint:
         where = f"--constraint {text}"
@@ -145,6 +142,25 @@ class Reader:
         quantity = self._quantity(match[1].strip(), where)
         return Constraint(text, quantity, 1 if match[2] == ">" else -1, float(match[3]))
 
+    def _objective(self, text: str, goal: str | None, flag: str) -> Objective:
+        where = f"{flag} {text}"
+        quantity, direction = self._directed(text, where)
+        natural = kpis.direction(quantity.name) if quantity.source is None else None
+        goal = direction or goal or natural
+        if goal is None:
+            hint = "Give --goal min or --goal max, or end the objective with :min or :max."
+            raise _refusal(where, f"'{quantity.name}' has no natural direction.", hint)
+        if goal.lower() not in _DIRECTIONS:
+            raise _refusal(f"--goal {goal}", "The goal is min or max.")
+        return Objective(quantity, _DIRECTIONS[goal.lower()])
+
+    def _directed(self, text: str, where: str) -> tuple[Quantity, str | None]:
+        """A quantity, and the direction that follows its `:`, if one does."""
+        body, _, suffix = text.rpartition(":")
+        if body and suffix.strip().lower() in _DIRECTIONS:
+            return self._quantity(body.strip(), where), suffix.strip()
+        return self._quantity(text.strip(), where), None
+
     def _quantity(self, text: str, where: str) -> Quantity:
         try:
             return Quantity(kpis.resolve(text, self.keys))
@@ -153,10 +169,7 @@ class Reader:
                 return self._expression(text)
             except InputError as not_an_expression:
                 meant = not_an_expression if re.search(r"[-+*{]|\w\(", text) else not_a_kpi
-                problem = meant.problems[0]
-                raise InputError(
-                    Problem(problem.code, where, problem.message, problem.hint)
-                ) from None
+                raise InputError(replace(meant.problems[0], where=where)) from None
 
     def _expression(self, text: str) -> Quantity:
         kpi_of: dict[str, str] = {}

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from engine import kpis
 from engine.formats.document import Document
 from engine.problems import InputError, Problem
 from engine.theory.bounds import capacity_bound
@@ -98,10 +97,8 @@ class Request:
     def _read_goal(self) -> Goal:
         options = self.options
         reader = Reader(self.study.keys, [path for f in self.space.factors for path in f.paths])
-        flag = "--objective" if options.objectives else "--response"
-        texts = options.objectives or options.responses or [kpis.THROUGHPUT]
         return Goal(
-            [reader.objective(text, options.goal, flag) for text in dict.fromkeys(texts)],
+            reader.objectives(options.objectives, options.responses, options.goal),
             [reader.constraint(text) for text in dict.fromkeys(options.constraints)],
             _read_indifference(options.indifference),
         )
@@ -133,7 +130,8 @@ class Request:
             advice = "To limit a KPI such as lead time, add --constraint 'KPI<=VALUE'."
             yield "--target", f"A target is a throughput for more places to reach. {advice}"
         if len(self.goal.objectives) > 1 and (method == "cmaes" or self.kind != "pareto"):
-            yield "--objective", "CMA-ES, --target and --frontier take only one objective."
+            message = "CMA-ES, --target and --frontier take only one objective or response."
+            yield "--objective", message
         if not self.study.settings.crn:
             yield "crn", "A search always uses common random numbers."
 

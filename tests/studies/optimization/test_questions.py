@@ -202,6 +202,19 @@ def test_a_storage_keeps_each_study_beside_the_earlier_ones(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("objectives", "response", "expected"),
+    [
+        (["wip:min"], "throughput", {WIP: "min", THROUGHPUT: "max"}),
+        (["wip:max", "throughput:max"], WIP, {WIP: "max", THROUGHPUT: "max"}),
+        (["s0/Working %:max"], "s0/working", {"station/s0/Working %": "max"}),
+    ],
+)
+def test_a_response_beside_objectives_counts_once(objectives, response, expected):
+    found = optimize(objectives=objectives, responses=response, budget=40).to_json()["objectives"]
+    assert [(each["name"], each["goal"]) for each in found] == list(expected.items())
+
+
+@pytest.mark.parametrize(
     ("keywords", "complaint"),
     [
         ({"responses": "thruput"}, "throughput"),
@@ -212,7 +225,11 @@ def test_a_storage_keeps_each_study_beside_the_earlier_ones(tmp_path):
         ({"goal": "up"}, "min or max"),
         ({"method": "annealing"}, "auto, tpe"),
         ({"method": "cmaes", "objectives": ["wip", "throughput"]}, "one objective"),
+        ({"target": 0.8, "objectives": "throughput", "responses": "wip"}, "one objective"),
+        ({"objectives": "wip", "responses": "thruput"}, "throughput"),
         ({"budget": 3}, "At least 10"),
+        ({"budget": "3"}, "At least 10"),
+        ({"target": "high"}, "Expected a number"),
         ({"indifference": "0%"}, "between 0 and 100%"),
         ({"frontier": "9:2"}, "LOW:HIGH"),
         ({"frontier": "0:9", "factors": f"{PLACES}=int:0:3"}, "but not to 4"),
