@@ -37,7 +37,15 @@ def named_points(document: Document, table: PointTable) -> tuple[NamedPoints, li
         rows = table.items()
     else:
         rows = ((name, row.dropna().to_dict()) for name, row in table.astype(object).iterrows())
-    return {str(name): plain(values, str(name)) for name, values in rows}, []
+    points: dict[str, Mapping[str, Any]] = {}
+    for label, values in rows:
+        if (name := str(label)) in points:
+            hint = "A frame's index names its rows; reset_index(drop=True) numbers them."
+            raise InputError(
+                Problem("E_DUPLICATE_NAME", "", f"Two rows are called '{name}'.", hint)
+            )
+        points[name] = plain(values, name)
+    return points, []
 
 
 def check_points(document: Document, points: Sequence[Point], executor: Executor) -> list[Point]:

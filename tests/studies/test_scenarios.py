@@ -113,6 +113,12 @@ def test_scenarios_may_be_a_frame_or_hold_numpy_numbers():
     assert compare(scenarios={1: {"blocks.b1.capacity": np.int64(3)}}).summary.equals(expected)
 
 
+def test_rows_of_a_frame_that_share_a_name_are_refused_and_not_dropped():
+    frame = pd.concat([pd.DataFrame({"blocks.b1.capacity": [n]}) for n in (3, 9)])
+    with pytest.raises(studies.InputError, match="Two rows are called '0'"):
+        compare(scenarios=frame)
+
+
 def test_a_scenario_cannot_set_its_replications_unnoticed():
     result = compare(scenarios={"More": {"simulation.replications": 50}})
     assert (codes(result), result.samples[1].n) == (["W_IGNORED"], 10)
