@@ -1,6 +1,7 @@
 """The bundled examples: what they show, and copies to start from."""
 
 from dataclasses import dataclass
+from os.path import expanduser
 from pathlib import Path
 
 from engine.formats.reading import read_document
@@ -34,7 +35,7 @@ def copy_example(name: str, to: str | Path = ".") -> Path:
     if source is None:
         hint = did_you_mean(name, examples) or "`naga examples` lists them."
         raise InputError(Problem("E_FILE", name, "There is no such example.", hint))
-    target = Path(to)
+    target = Path(expanduser(to))
     if target.is_dir() or not target.suffix:
         target /= source.name
     elif target.suffix.lower().replace(".yml", ".yaml") != source.suffix:

@@ -4,6 +4,7 @@ import json
 import shlex
 from dataclasses import replace
 from importlib import import_module
+from os.path import expanduser
 from pathlib import Path
 
 from engine.kpis import THROUGHPUT
@@ -31,18 +32,20 @@ TITLES = {
 
 def write_report(source: Result | str | Path, path: str | Path) -> Path:
     """Write the page of a study's result, or of a Parquet file from `out` or `dataset`."""
-    target = Path(path)
-    check_outputs({"report": target}, [] if isinstance(source, Result) else [Path(source)])
+    target = Path(expanduser(path))
     if isinstance(source, Result):
+        check_outputs({"report": target})
         page = _page(Findings(source.to_json(), source.provenance))
     else:
-        page = _saved_page(source)
+        saved = Path(expanduser(source))
+        check_outputs({"report": target}, [saved])
+        page = _saved_page(saved)
     with atomic(target) as file:
         file.write(page.encode(errors="replace"))
     return target
 
 
-def _saved_page(path: str | Path) -> str:
+def _saved_page(path: Path) -> str:
     saved = read_saved(path)
     try:
         return _page(Findings(saved.result, saved.provenance))

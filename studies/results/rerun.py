@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import fields
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -33,7 +34,8 @@ def rerun(path: str | Path, **settings: Any) -> Result:
     if fixed := [name for name in settings if name in (*RECORDED, "set")]:
         message = "A rerun takes this from the file."
         raise InputError(*(Problem("E_SETTING", flag(name), message) for name in fixed))
-    check_outputs(Settings.of(settings).outputs, [Path(path)])
+    path = Path(expanduser(path))
+    check_outputs(Settings.of(settings).outputs, [path])
     saved = read_saved(path)
     source = saved.provenance
     function = getattr(studies, FUNCTIONS.get(source.study, ""), None)

@@ -147,3 +147,15 @@ def test_columns_keep_their_types_and_gaps(tmp_path):
         ("", -1, 0.5, False, 2.0, None),
     ]
     assert " ".join(map(str, read.dtypes)) == "String Int64 Float64 Boolean Float64 Float64"
+
+
+def test_a_tilde_means_the_home_folder_to_every_function(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    studies.copy_example("robot_line", "~/line.yaml")
+    studies.run("~/line.yaml", run_length=6000, replications=1, out="~/line.parquet")
+    studies.write_report("~/line.parquet", "~/line.html")
+    with pytest.raises(InputError, match="an input of this study"):
+        studies.rerun("~/line.parquet", out="~/line.parquet")
+    assert sorted(os.listdir("home")) == ["line.html", "line.parquet", "line.yaml"]
+    assert os.listdir() == ["home"]
