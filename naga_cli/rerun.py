@@ -12,8 +12,8 @@ from rich.console import RenderableType
 from naga_cli.options import Shared, shared_flags
 from naga_cli.study import perform
 from naga_cli.terminal import text
+from studies.repeat import rerun
 from studies.results import Result
-from studies.results.rerun import rerun
 
 
 @shared_flags("out", "dataset", "report", "json", "junit", "workers", "scheduler")

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from studies.inspection import validate as validate
     from studies.models import load as load
     from studies.optimization import optimize as optimize
+    from studies.repeat import rerun as rerun
     from studies.report import write_report as write_report
     from studies.results import Interrupted as Interrupted
     from studies.results import Unfinished as Unfinished
-    from studies.results.rerun import rerun as rerun
     from studies.scenarios import compare_scenarios as compare_scenarios
     from studies.single_run import run as run
     from studies.verification import verify as verify
@@ -38,7 +38,7 @@ _MODULES = {
     "design_experiment": "studies.doe",
     "optimize": "studies.optimization",
     "verify": "studies.verification",
-    "rerun": "studies.results.rerun",
+    "rerun": "studies.repeat",
     "write_report": "studies.report",
     "Interrupted": "studies.results",
     "Unfinished": "studies.results",

@@ -19,6 +19,7 @@ from studies.evaluation.executors.cpus import usable_cpus
 from studies.evaluation.executors.processes import Processes
 from studies.evaluator import Evaluator
 from studies.models import ModelSource, load
+from studies.outputs import write_outputs
 from studies.points import (
     NamedPoints,
     PointTable,
@@ -28,8 +29,8 @@ from studies.points import (
     named_points,
 )
 from studies.results import Interrupted, Result, Unfinished
+from studies.results.destinations import check_outputs
 from studies.results.files import too_large
-from studies.results.outputs import check_outputs, write_outputs
 from studies.results.provenance import Provenance
 from studies.results.result import jsonable
 from studies.samples import Point

@@ -1,6 +1,5 @@
 """One self-contained HTML page for each study, drawn from its result as plain data."""
 
-from studies.report.replay import write_trace
 from studies.report.writing import write_report
 
-__all__ = ["write_report", "write_trace"]
+__all__ = ["write_report"]

@@ -1,27 +1,20 @@
-"""The start of a study's first replication, as a replay and as a table."""
+"""The start of a study's first replication, as a replay."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from engine.kernel.trace import TraceRow
-from engine.problems import Problem
 from engine.simulator import Simulator
 from studies.report.findings import Findings
 from studies.report.flow import Drawing
 from studies.report.page import Json, Part
-from studies.results import Result
-from studies.results.files import write_table
-from studies.results.tables import columns_of
 from studies.states import STATES
 from studies.wording import number
 
 REPLAY_ROWS = 30_000
-TRACE_ROWS = 1_000_000
 SECONDS = 90  # that a replay takes at normal speed
-COLUMNS = ("Time", "Block", "Waiting", *(state.name.capitalize() for state in STATES))
 
 
 @dataclass(frozen=True)
@@ -77,17 +70,7 @@ def replay(found: Findings, drawing: Drawing, wanted: float) -> Replay:
     return Replay(drawing, rows, end, found.model.time_unit)
 
 
-def write_trace(result: Result, path: Path) -> None:
-    """Every change of a block's state in the first replication, up to `TRACE_ROWS`."""
-    source = result.provenance
-    simulator = Simulator(source.document.model(), source.run_length, source.warmup)
-    rows = simulator.trace(source.seed, 0, max_rows=TRACE_ROWS)
-    write_table(columns_of(COLUMNS, rows), path)
-    if len(rows) >= TRACE_ROWS:
-        message = f"The trace stops at time {number(rows[-1].time)}, after {len(rows):,} rows."
-        result.problems.append(Problem("W_TRACE_CUT", str(path), message))
-
-
 def _from_zero(rows: list[list[float]]) -> list[list[float]]:
     """A block without machines or places has no row until a part waits in it."""
-    return rows if rows and not rows[0][0] else [[0] * (len(COLUMNS) - 1), *rows]
+    empty: list[float] = [0, 0, *(0 for _ in STATES)]  # the time, the parts waiting, the states
+    return rows if rows and not rows[0][0] else [empty, *rows]

@@ -12,10 +12,9 @@ from engine.problems import InputError, Problem
 from studies.report.findings import Findings, kpi, read
 from studies.report.page import Body, Section, Table, render
 from studies.results import Result
+from studies.results.destinations import check_outputs
 from studies.results.files import atomic
-from studies.results.outputs import check_outputs
-from studies.results.provenance import Provenance
-from studies.results.rerun import FUNCTIONS
+from studies.results.provenance import FUNCTIONS, Provenance
 from studies.results.saved import read_saved
 from studies.summary import BASELINE
 from studies.wording import number, plus_minus

@@ -5,6 +5,15 @@ from typing import Any
 
 from engine.formats.document import Document
 
+# The function of `studies` that makes each kind of study.
+FUNCTIONS = {
+    "run": "run",
+    "scenarios": "compare_scenarios",
+    "doe": "design_experiment",
+    "optimize": "optimize",
+    "verify": "verify",
+}
+
 
 @dataclass(frozen=True)
 class Provenance:

@@ -170,7 +170,7 @@ def test_the_trace_file_holds_the_timeline(tmp_path):
 
 
 def test_a_trace_that_is_cut_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(replay, "TRACE_ROWS", 50)
+    monkeypatch.setattr("studies.results.trace.TRACE_ROWS", 50)
     assert "W_TRACE_CUT" in codes(studies.run(pair(), **SHORT, trace=tmp_path / "trace.csv"))
 
 

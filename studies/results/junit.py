@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree as xml
 
-from studies.results import Result
 from studies.results.files import atomic
+from studies.results.result import Result
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -25,12 +25,8 @@ def write_junit(result: Result, path: Path) -> None:
         if verdict.passed:
             _add(case, "system-out", verdict.reason)
         else:
-            _add(
-                case,
-                "failure",
-                type=verdict.outcome,
-                message=f"{verdict.outcome}: {verdict.reason}",
-            )
+            message = f"{verdict.outcome}: {verdict.reason}"
+            _add(case, "failure", type=verdict.outcome, message=message)
     for total, tag in (("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")):
         suite.set(total, str(len(suite.findall(tag))))
     xml.indent(root)

@@ -11,18 +11,11 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 import studies
 from engine.problems import InputError, Problem
-from studies.results.outputs import check_outputs
+from studies.results.destinations import check_outputs
+from studies.results.provenance import FUNCTIONS
 from studies.results.result import Result
 from studies.results.saved import Saved, read_saved
 from studies.settings import RECORDED, Settings, flag
-
-FUNCTIONS = {
-    "run": "run",
-    "scenarios": "compare_scenarios",
-    "doe": "design_experiment",
-    "optimize": "optimize",
-    "verify": "verify",
-}
 
 
 def rerun(path: str | Path, **settings: Any) -> Result:

@@ -1,14 +1,12 @@
-"""The files that a study is asked for: checked before it starts, and written when it ends."""
+"""Checking the files that a study is to write, before it starts."""
 
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from engine.problems import InputError, NagaError, Problem, RunError
-from studies.results.files import TABLE_ENDINGS, write_table
-from studies.results.result import Result
-from studies.results.saved import metadata
+from engine.problems import InputError, Problem
+from studies.results.files import TABLE_ENDINGS
 from studies.settings import flag
 
 _ENDINGS = {
@@ -56,34 +54,3 @@ def _objection(setting: str, path: Path, taken: Mapping[Path, str]) -> str:
 def _same_file(one: Path, other: Path) -> bool:
     both_exist = one.exists() and other.exists()
     return one.samefile(other) if both_exist else one.resolve() == other.resolve()
-
-
-def write_outputs(result: Result, outputs: Mapping[str, Path]) -> None:
-    """Write every file that can be written, then raise the problems of the others."""
-    problems = []
-    for setting, path in outputs.items():
-        try:
-            _write(result, setting, path)
-        except NagaError as error:
-            problems += error.problems
-    if problems:
-        raise RunError(*problems)
-
-
-def _write(result: Result, setting: str, path: Path) -> None:
-    if setting == "report":
-        from studies.report import write_report
-
-        write_report(result, path)
-    elif setting == "junit":
-        from studies.junit import write_junit
-
-        write_junit(result, path)
-    elif setting == "trace":
-        from studies.report import write_trace
-
-        write_trace(result, path)
-    else:
-        columns = result.summary_columns() if setting == "out" else result.dataset_columns()
-        is_parquet = path.suffix.lower() == ".parquet"
-        write_table(columns, path, metadata(result, setting) if is_parquet else {})
