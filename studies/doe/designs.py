@@ -6,18 +6,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.limits import MAX_POINTS
 from engine.problems import InputError, Problem, did_you_mean
+from studies.doe.terms import Floats
 from studies.factors import Space, Values
 
 FEW_ALLOCATIONS = 500  # up to here, a study with a total visits them all
 MAX_SCREENED = 111  # factors in a two-level or response-surface design
 ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII")
 KNOWN = "full[:LEVELS], fractional[:RESOLUTION], pb, ccd, bb, lhs:N, sobol:N, oat, or a table"
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -72,8 +70,7 @@ def _allocations(space: Space, seed: int) -> Design:
         return _full(space, "", seed)
     k = len(space.factors)
     size = max(128, min(k * (k + 1), FEW_ALLOCATIONS), 4 * k)
-    even = space.join((t.even() for t in space.totals), tuple(f.at(0.5) for f in space.free))
-    points = _distinct([even, *_latin_hypercube(space, str(size), seed).points])[:size]
+    points = _distinct([space.centre(), *_latin_hypercube(space, str(size), seed).points])[:size]
     return Design(f"lhs:{size}", "sample of allocations", space, points)
 
 

@@ -8,7 +8,7 @@ from engine.limits import MAX_POINTS
 from engine.problems import InputError, Problem
 from studies.doe.designs import Design
 from studies.factors import Factor, Space, Total, Value, Values
-from studies.factors.space import bind_totals, path_groups, refuse_sweep_through_unlimited
+from studies.factors.reading import bind_totals, path_groups, refuse_sweep_through_unlimited
 from studies.points import NamedPoints
 
 WHERE = "--design"
@@ -42,9 +42,8 @@ def table_design(
         if names.setdefault(point, name) != name:
             message = f"Point '{name}' repeats '{names[point]}', and is simulated only once."
             repeats.append(Problem("W_DESIGN_REPEAT", WHERE, message, "Use --replications."))
-    return Design(
-        "table", "table of points", space, list(names), point_names=[*names.values()]
-    ), repeats
+    design = Design("table", "table of points", space, list(names), point_names=[*names.values()])
+    return design, repeats
 
 
 def _cell(value: Any, name: str, heading: str) -> Value:

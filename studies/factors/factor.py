@@ -1,20 +1,13 @@
 """One factor: the paths that it sets, and the values that it can take."""
 
-import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from engine.formats.markup import scalar
-from engine.problems import InputError, Problem
-
 Value = int | float | str
 Values = tuple[Value, ...]  # one for each factor of a study
-
-FORMS = "Write PATH=int:LOW:HIGH[:STEP], PATH=float:LOW:HIGH[:STEP] or PATH=cat:a|b|c."
-LARGEST = 10**15  # whole numbers up to here are exact as floats
 
 
 def exact(number: float) -> Fraction:
@@ -79,40 +72,3 @@ class Factor:
             return list(self.choices)
         count = min(wanted, self.count or wanted)
         return [self.at(i / max(count - 1, 1)) for i in range(count)]
-
-
-def parse_range(paths: tuple[str, ...], text: str, where: str) -> Factor:
-    """Read what follows the `=` of a factor."""
-    kind, _, rest = text.partition(":")
-    kind = kind.strip().lower()
-    if kind == "cat":
-        choices = [choice.strip() for choice in rest.split("|")]
-        if not all(choices):
-            raise refusal(where, "A choice is empty.")
-        return Factor(paths, "cat", choices=tuple(dict.fromkeys(map(scalar, choices))))
-    if kind not in ("int", "float") or rest.count(":") not in (1, 2):
-        raise refusal(where, f"'{text}' is not a range.")
-    low, high, *steps = (parse_number(part, where) for part in rest.split(":"))
-    if low > high:
-        raise refusal(where, f"The range starts at {low:g}, above its end, {high:g}.")
-    if steps and steps[0] <= 0:
-        raise refusal(where, "The step must be above 0.")
-    if kind == "float":
-        return Factor(paths, "float", low, high, steps[0] if steps else None)
-    if any(number % 1 for number in (low, high, *steps)):
-        raise refusal(where, "An int factor takes whole numbers.", "Use float: for fractions.")
-    return Factor(paths, "int", int(low), int(high), int(steps[0]) if steps else 1)
-
-
-def parse_number(text: str, where: str) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not abs(number) <= LARGEST:
-        raise refusal(where, f"'{text.strip()}' is not a number within ±{LARGEST:.0e}.", "")
-    return number
-
-
-def refusal(where: str, message: str, hint: str = FORMS) -> InputError:
-    return InputError(Problem("E_FACTOR", where, message, hint))

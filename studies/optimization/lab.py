@@ -41,7 +41,7 @@ class Lab:
     def __init__(self, request: Request) -> None:
         study, space, goal = request.study, request.space, request.goal
         self.request, self.study, self.space, self.goal = request, study, space, goal
-        self.today = {path: study.document.value(path) for f in space.factors for path in f.paths}
+        self.today = {path: study.document.value(path) for path in space.paths}
         self.baseline = self._as_values()
         self.samples: dict[Values, dict[int, Sample]] = {}  # by point and stage
         self.progress: list[tuple[int, float]] = []  # replications spent, and the leader's score

@@ -55,8 +55,10 @@ class Request:
 
     @property
     def kind(self) -> Kind:
-        if self.target is not None or self.totals:
-            return "frontier" if self.totals else "target"
+        if self.totals:
+            return "frontier"
+        if self.target is not None:
+            return "target"
         return "pareto" if len(self.goal.objectives) > 1 else "best"
 
     @property
@@ -76,7 +78,7 @@ class Request:
     def variants(self) -> list[Point]:
         """What an automatic window must suit besides the model: more places settle later."""
         space = self.with_total(self.totals[-1]) if self.totals else self.space
-        values = space.join([t.even() for t in space.totals], tuple(f.at(0.5) for f in space.free))
+        values = space.centre()
         if self.target is not None:
             if (bound := self.bound) is None or not 0 < self.target < bound:
                 return []
@@ -91,12 +93,11 @@ class Request:
 
     @property
     def _only_places(self) -> bool:
-        buffers = set(self.study.document.buffer_paths())
-        return all(buffers >= set(factor.paths) for factor in self.space.factors)
+        return set(self.space.paths) <= set(self.study.document.buffer_paths())
 
     def _read_goal(self) -> Goal:
         options = self.options
-        reader = Reader(self.study.keys, [path for f in self.space.factors for path in f.paths])
+        reader = Reader(self.study.keys, self.space.paths)
         return Goal(
             reader.objectives(options.objectives, options.responses, options.goal),
             [reader.constraint(text) for text in dict.fromkeys(options.constraints)],
@@ -164,7 +165,7 @@ def _read_space(document: Document, factors: list[str], totals: list[str], sweep
     ranged = [text if "=" in text else f"{text}=int:0:{AMPLE_PLACES}" for text in factors]
     space = read_space(document, ranged, totals)
     if not _places(space):
-        used = {path for factor in space.factors for path in factor.paths}
+        used = set(space.paths)
         ranged += [f"{path}=int:0:{AMPLE_PLACES}" for path in buffers if path not in used]
         space = read_space(document, ranged, totals)
     if not _places(space):

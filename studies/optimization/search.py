@@ -71,9 +71,6 @@ def is_small(lab: Lab, space: Space, most: int) -> bool:
 def _starts(lab: Lab, lattice: Lattice) -> list[Values]:
     """Today's values, even shares and, unless there is just one total, some spread about."""
     space = lattice.space
-    even = space.join(
-        [total.even() for total in space.totals], tuple(f.at(0.5) for f in space.free)
-    )
     affordable = int(_STARTS_SHARE * lab.room) // lab.first
     spread = min(_STARTS_A_FACTOR * len(space.factors), _MOST_STARTS, affordable)
     if not (space.free or lab.goal.constraints):
@@ -81,9 +78,8 @@ def _starts(lab: Lab, lattice: Lattice) -> list[Values]:
     random = np.random.default_rng(lab.study.seed)
     strata = np.tile(np.arange(spread), (len(space.factors), 1))
     cube = (random.permuted(strata, axis=1).T + 0.5) / max(spread, 1)
-    on_lattice = (
-        lattice.values(lattice.steps(values)) for values in (even, *space.from_unit(cube))
-    )
+    starts = [space.centre(), *space.from_unit(cube)]
+    on_lattice = (lattice.values(lattice.steps(values)) for values in starts)
     return [*filter(lattice.contains, [lab.baseline]), *on_lattice]
 
 

@@ -49,7 +49,7 @@ class Steering:
         if space.free or len(space.totals) != 1 or lab.room < _ROOM_A_ROUND * _LEAST_ROUNDS:
             return None
         (total,) = space.totals
-        if any(path not in recurrence.buffers for f in total.factors for path in f.paths):
+        if any(path not in recurrence.buffers for path in space.paths):
             return None
         return cls(lab, recurrence, total, start or total.even())
 
