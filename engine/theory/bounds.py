@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from engine.model import blocks
 from engine.model.expressions import mean, reads
+from engine.model.graphs import search
 from engine.model.resources import Failure
 from engine.model.schema import Model
 
@@ -33,10 +34,8 @@ def capacity_bound(model: Model) -> CapacityBound | None:
 
     None unless every part visits every station, the mean times are known and there are no shifts.
     """
-    if not _is_serial(model):
-        return None
     work: dict[str, float] = {}
-    for block in model.blocks:
+    for block in _serial_line(model):
         if isinstance(block, blocks.Process) and block.machine:
             time = _mean(block.duration, model) * block.quantity
             work[block.machine] = work.get(block.machine, 0.0) + time
@@ -66,13 +65,15 @@ def is_overloaded(model: Model) -> bool:
     return reads(source.interarrival, model).random if math.isclose(load, 1) else load > 1
 
 
-def _is_serial(model: Model) -> bool:
-    return (
-        all(isinstance(block, _ONE_FOR_ONE) for block in model.blocks)
-        and sum(isinstance(block, blocks.Create) for block in model.blocks) == 1
-        and all(len(targets) <= 1 for targets in model.targets.values())
-        and not any(resource.schedule for resource in model.resources)
-    )
+def _serial_line(model: Model) -> list[blocks.Block]:
+    """The blocks that every part visits, in the model's order; none unless it is a serial line."""
+    sources = [block.name for block in model.blocks if isinstance(block, blocks.Create)]
+    if len(sources) != 1 or any(resource.schedule for resource in model.resources):
+        return []
+    visited = search(sources, model.targets.__getitem__)
+    line = [block for block in model.blocks if block.name in visited]
+    is_serial = all(isinstance(b, _ONE_FOR_ONE) and len(model.targets[b.name]) <= 1 for b in line)
+    return line if is_serial else []
 
 
 def _rate(work: float, failures: list[Failure], model: Model) -> float:
