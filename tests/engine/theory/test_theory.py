@@ -1,6 +1,8 @@
 import pytest
 
+from engine.model.schema import Model
 from engine.theory import queues
+from engine.theory.bounds import capacity_bound, is_overloaded
 from engine.theory.markov import solve
 
 
@@ -13,9 +15,10 @@ def test_three_stations_without_buffers_give_hunts_figure():
     assert solve([1, 1, 1], [0, 0]).throughput == pytest.approx(22 / 39)
 
 
-def test_one_fed_station_is_the_loss_queue():
-    shares = queues.mm1k_distribution(0.9, room=4)
-    assert solve([1], [3], arrival_rate=0.9).throughput == pytest.approx(0.9 * (1 - shares[-1]))
+def test_two_stations_are_the_loss_queue():
+    # The first machine is the arrival process, and holds one of the queue's parts when blocked.
+    shares = queues.mm1k_distribution(0.9, room=5)
+    assert solve([0.9, 1], [3]).throughput == pytest.approx(0.9 * (1 - shares[-1]))
 
 
 def test_a_lone_machine_that_fails_works_at_its_effective_time():
@@ -40,3 +43,17 @@ def test_the_waiting_formulas_agree_where_they_overlap():
     lower, upper = queues.wait_bounds(0.8, 2, 1, 1)
     assert lower == pytest.approx(wait)  # Marshall's bound is sharp for Poisson arrivals
     assert upper > wait
+
+
+def test_a_station_that_no_part_reaches_does_not_bound_the_line():
+    model = Model(
+        blocks=[
+            {"name": "in", "type": "CREATE", "interarrival": "EXPO(2)"},
+            {"name": "saw", "type": "PROCESS", "duration": 1},
+            {"name": "out", "type": "DISPOSE"},
+            {"name": "spare", "type": "STATION"},
+            {"name": "old saw", "type": "PROCESS", "duration": 10, "next": "out"},
+        ]
+    )
+    assert capacity_bound(model) == (1, "saw")
+    assert not is_overloaded(model)
