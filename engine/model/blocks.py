@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from engine.model.fields import (
     Amount,
+    Cell,
     Count,
     Expression,
     Formula,
@@ -154,7 +155,7 @@ class Work(Queueing):
     setup: Annotated[Source, Formula(is_time=True, context=SETUP_NAMES)] | None = None
     setup_cost: Annotated[Source, Formula(context=SETUP_NAMES)] | None = None
     setup_key: Expression = "entity.e_type"
-    initial_key: float | str | None = None
+    initial_key: Cell | None = None
     preempt: bool = False
     on_preempt: Literal["resume", "restart", "resample"] = "resume"
     worker_when_blocked: WhenBlocked = "leaves"

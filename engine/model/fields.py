@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, StrictStr
 
 from engine.limits import MAX_COUNT, MAX_UNITS
 
@@ -62,6 +62,9 @@ Source = Annotated[float | str, PlainValidator(_number_or_text, json_schema_inpu
 Expression = Annotated[Source, Formula()]
 Time = Annotated[Source, Formula(is_time=True)]
 TimeWithoutPart = Annotated[Source, Formula(is_time=True, has_part=False)]
+
+# A constant. Its text is strict, or a number that is not finite would pass as the text "inf".
+Cell = float | StrictStr
 
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT)]
 PositiveCount = Annotated[int, Field(ge=1, le=MAX_COUNT)]

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from engine.model.fields import Amount, Named, Positive, Record, Time, Units
+from engine.model.fields import Amount, Cell, Named, Positive, Record, Time, Units
 from engine.model.resources import Rostered
 
 
@@ -76,7 +76,7 @@ class Tending(Record):
 
 class Step(Record):
     station: str
-    values: dict[str, float | str] = Field(default_factory=dict)  # literals, not expressions
+    values: dict[str, Cell] = Field(default_factory=dict)  # literals, not expressions
 
 
 class Sequence(Named):

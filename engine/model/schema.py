@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from engine.model.blocks import AnyBlock, Block, Work
-from engine.model.fields import Amount, Formula, Named, Positive, Record, Source, TimeUnit
+from engine.model.fields import Amount, Cell, Formula, Named, Positive, Record, Source, TimeUnit
 from engine.model.handling import Fleet, MotionProfile, Network, Sequence
 from engine.model.resources import Failure, Resource, ResourceSet, Schedule
 
-Cell = float | str
 Lookup = Literal["exact", "step", "linear"]
 
 

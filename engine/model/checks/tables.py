@@ -2,7 +2,8 @@
 
 from engine.model.checks.review import Review
 from engine.model.expressions.tables import folded
-from engine.model.schema import Cell, Lookup, Table
+from engine.model.fields import Cell
+from engine.model.schema import Lookup, Table
 
 
 def is_sound(review: Review, table: Table) -> bool:

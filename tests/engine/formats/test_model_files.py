@@ -81,6 +81,7 @@ def test_other_spellings_mean_the_same(saved, old, new):
         ("600.5", "1,200", "E_EXPRESSION", "10:5 blocks.weld.mtbf", "with a point"),
         ("600.5", "EXPO(1,200)", "E_EXPRESSION", "10:5 blocks.weld.mtbf", "1 argument"),
         ("600.5", "1e999", "E_VALUE", "10:5 blocks.weld.mtbf", "not inf"),
+        ("9.5", "1e999", "E_VALUE", "3:14 parameters.weld", "not inf"),
         ("weld, 11", "wedl, 11", "E_EXPRESSION", "9:5 blocks.weld.duration", "'weld'?"),
         ("EXPO(12)", "UNIF(9, 15)", "E_SYNTAX", "5:44", "in quotes"),
         ("mttr: 40", "mtbf: 40", "E_DUPLICATE_KEY", "11:5", "given twice"),
