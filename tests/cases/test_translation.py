@@ -47,6 +47,11 @@ def test_distribution_keeps_its_mean_in_another_unit(distribution, parameters, e
     assert mean(model.by_name["d"].duration, model) == pytest.approx(60 * expected)
 
 
+def test_a_lognormal_whose_mean_overflows_is_translated_all_the_same():
+    wait = block("d", "DELAY", distribution="Lognormal", dist_params={"sigma": 1e200})
+    assert model_of(line(wait)).by_name["d"].duration == "exp(NORM(0.0, 1e+200))"
+
+
 def test_fixed_schedule_gives_sorted_arrival_times():
     data = line()
     data["blocks"][0]["params"] = {

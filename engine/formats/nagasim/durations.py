@@ -41,7 +41,7 @@ def _erlang(given: Data) -> str:
 
 def _lognormal(given: Data) -> str:
     mu, sigma = given["mu"], given["sigma"]
-    if isinstance(mu, str) or isinstance(sigma, str) or sigma <= 0 or abs(mu) + sigma**2 > 100:
+    if isinstance(mu, str) or isinstance(sigma, str) or sigma <= 0 or abs(mu) + sigma * sigma > 100:
         return _fill("exp(NORM({mu}, {sigma}))", given)
     mean = math.exp(mu + sigma**2 / 2)
     return f"LOGN({mean}, {mean * math.sqrt(math.expm1(sigma**2))})"
