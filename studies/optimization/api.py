@@ -8,7 +8,6 @@ from engine.problems import InputError, Problem
 from studies.models import ModelSource
 from studies.optimization.collect import collect
 from studies.optimization.lab import DETAIL, ESTIMATE, Lab
-from studies.optimization.questions import answer
 from studies.optimization.request import Options, Request
 from studies.optimization.result import OptimizeResult
 from studies.sampling import replicate
@@ -62,7 +61,8 @@ def optimize(
     with Study("optimize", model, settings, asdict(options)) as study:
         request = Request(study, options)
         # Optuna is imported only now that the input is known to be sound.
-        from studies.optimization.samplers import Optimizer, open_storage
+        from studies.optimization.optimizer import Optimizer, open_storage
+        from studies.optimization.questions import answer
 
         database = open_storage(storage) if storage else None
         study.piloted = request.variants()
@@ -72,7 +72,7 @@ def optimize(
         result = collect(lab, found, optimizer.method, optimizer.save())
         if study.settings.require and found.winner is not None and not study.interrupted:
             stage = DETAIL if lab.recurrence else ESTIMATE
-            checked = replicate(study, [lab.point(found.winner)], lab.detailed, stage=stage)
+            checked = replicate(study, [lab.point(found.winner)], lab.sizes.detailed, stage=stage)
             result.verdicts = checked["verdicts"]
         return study.finish(result, failures_matter=False)
 

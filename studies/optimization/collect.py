@@ -7,6 +7,7 @@ from engine import kpis
 from engine.problems import Problem
 from studies import steady
 from studies.factors import Values
+from studies.optimization.findings import Findings
 from studies.optimization.lab import DETAIL, ESTIMATE, Lab
 from studies.optimization.result import (
     KERNEL,
@@ -17,7 +18,6 @@ from studies.optimization.result import (
     Step,
     Target,
 )
-from studies.optimization.stages import Findings
 from studies.results.tables import Columns, columns_of
 from studies.samples import Sample
 from studies.statistics import Estimate, estimate, estimates, paired_difference
@@ -56,11 +56,11 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
             space=space if space and space < _MOST_COUNTED else None,
             covered=len(tried) == space,
             replications=lab.spent,
-            budget=lab.budget,
+            budget=lab.sizes.budget,
             indifference=lab.goal.indifference,
             resolved=not (lab.cut_short or lab.study.interrupted),
         ),
-        progress=lab.progress[::-every][::-1],
+        progress=lab.progress[::-every][::-1],  # thinned, but with its last entry
         table=_table(lab, found, tried),
         shown=lab.study.shown,
         stored=stored,
@@ -113,14 +113,15 @@ def _steps(lab: Lab, found: Findings) -> Iterator[Step]:
     kept = {*kpis.matching("system/", lab.study.keys), *lab.study.shown}
     kept |= {term.quantity.name for term in lab.goal.terms}
     for before, row in zip([None, *rows], rows, strict=False):
-        gain = before and _difference(lab, row.values, before.values)
         point = _candidate(lab, row.values)
         point = replace(
             point,
             kpis={key: x for key, x in point.kpis.items() if key in kept},
             flagged=[key for key in point.flagged if key in kept],
         )
-        per_place = gain.scaled(1 / (row.total - before.total)) if gain and before else None
+        per_place = None
+        if before and (gain := _difference(lab, row.values, before.values)):
+            per_place = gain.scaled(1 / (row.total - before.total))
         yield Step(**vars(point), total=row.total, gain_per_place=per_place, verdict=row.verdict)
 
 

@@ -12,6 +12,7 @@ from studies.optimization.goal import Goal
 from studies.optimization.recurrence import KEYS, Recurrence
 from studies.optimization.request import Request, corners
 from studies.optimization.scores import Scores
+from studies.optimization.sizes import plan_sizes
 from studies.points import with_model
 from studies.samples import Matrix, Point, Sample
 from studies.settings import Progress
@@ -20,15 +21,6 @@ from studies.timescales import Timescales
 # Each stage has random numbers of its own. Every step of steering is a further stage.
 DETAIL, SEARCH, SELECT, VERDICT, ESTIMATE, STEER = range(6)
 
-# The default budget, in parts that pass through the model and as bounds on its replications.
-_KERNEL_BUDGET = 2e7, 600, 20_000
-_RECURRENCE_BUDGET = 5e8, 2_000, 200_000
-_BUDGETS_FOR_A_TARGET, _TOTALS_TO_A_BUDGET = 3, 4  # a search from a neighbour's answer is cheap
-
-# Replications, unless the user gives a number.
-_GLANCE, _FIRST, _FINAL, _LEAST_DETAILED = 2, 4, 8, 4
-_FINAL_PARTS, _DETAILED_PARTS = 5e5, 1e5  # on the recurrence, and on the kernel beside it
-_SAMPLES_IN_A_BUDGET = 16  # at least
 _RECURRENCE_FINENESS = 0.3  # it is cheap enough to stay well within the indifference
 
 
@@ -51,22 +43,14 @@ class Lab:
         self._points: dict[Values, Point] = {}
         self._some_settle = False  # a point is known to have a steady state
 
-        window = study.window
-        length = window.run_length or Timescales(study.model).last_arrival
-        self.parts = max(length / Timescales(study.model).cycle, 1)  # in one replication
-        self.recurrence = self._recurrence() if window.run_length else None
+        scales, run_length = Timescales(study.model), study.window.run_length
+        self.parts = max((run_length or scales.last_arrival) / scales.cycle, 1)  # in a replication
+        self.recurrence = self._recurrence() if run_length else None
         self.fineness = goal.indifference * (_RECURRENCE_FINENESS if self.recurrence else 1)
-        self.budget = self.limit = request.options.budget or self._default_budget()
-        asked, most = study.settings.replications, max(2, self.budget // _SAMPLES_IN_A_BUDGET)
-        # The replications of a first look, of the final estimate at least, and of all other KPIs.
-        self.first = max(2, min(asked or _FIRST, most))
-        # A glance shows where long strides lead, but not whether a constraint is met.
-        self.glance = self.first if asked or goal.constraints else _GLANCE
-        self.final = self.detailed = max(2, min(study.replications(_FINAL), most))
-        if self.recurrence and not asked:
-            self.final = min(max(self.final, int(_FINAL_PARTS / self.parts)), most)
-            enough = max(_LEAST_DETAILED, int(_DETAILED_PARTS / self.parts))
-            self.detailed = min(enough, self.detailed)
+        self.sizes = plan_sizes(request, self.parts, on_recurrence=self.recurrence is not None)
+        self._limit = self.sizes.budget
+
+        # The study's evaluator does not exist yet, so it will report through `_report`.
         self._listener, self._heard = study.settings.progress, Progress(0, 0, 0)
         study.settings = replace(study.settings, progress=self._report)
 
@@ -86,12 +70,13 @@ class Lab:
         return Scores(self.goal, distinct, np.array(figures))
 
     def cost(self, points: Sequence[Values], n: int, stage: int) -> int:
+        """The replications that measuring would add. A point that has failed is not run again."""
         samples = (self.samples.get(values, {}).get(stage) for values in dict.fromkeys(points))
-        return sum(n if s is None else 0 if s.failed else max(n - s.n, 0) for s in samples)
+        return sum(max(n - s.n, 0) if s else n for s in samples if not (s and s.failed))
 
     @property
     def room(self) -> int:
-        return self.limit - self.spent
+        return self._limit - self.spent
 
     def affords(self, points: Sequence[Values], n: int, stage: int) -> bool:
         return self.cost(points, n, stage) <= self.room
@@ -108,11 +93,11 @@ class Lab:
     @contextmanager
     def share(self, fraction: float) -> Iterator[None]:
         """Within the block, only this fraction of the room may be spent."""
-        limit, self.limit = self.limit, self.spent + int(fraction * self.room)
+        limit, self._limit = self._limit, self.spent + int(fraction * self.room)
         try:
             yield
         finally:
-            self.limit = limit
+            self._limit = limit
 
     @contextmanager
     def pursuing(self, goal: Goal) -> Iterator[None]:
@@ -137,15 +122,14 @@ class Lab:
     def detail(self, points: Sequence[Values]) -> None:
         """Get the KPIs that the recurrence cannot give."""
         if self.recurrence:
-            self._simulate(self.affordable(points, self.detailed, DETAIL), self.detailed, DETAIL)
+            n = self.sizes.detailed
+            self._simulate(self.affordable(points, n, DETAIL), n, DETAIL)
 
     def best_sample(self, values: Values) -> Sample:
         """The one least flattered by the search."""
         stages = self.samples[values]
-        known = next(
-            (stage for stage in (ESTIMATE, VERDICT, SELECT, SEARCH) if stage in stages), None
-        )
-        return stages[max(stages) if known is None else known]
+        reached = (stage for stage in (ESTIMATE, VERDICT, SELECT, SEARCH) if stage in stages)
+        return stages[next(reached, max(stages))]
 
     def scores(self, values: Values) -> Scores:
         """Those of the point's best sample."""
@@ -211,13 +195,6 @@ class Lab:
         more = self.recurrence.replications if self.recurrence else 0
         if self._listener and heard.total + more:
             self._listener(Progress(heard.done + more, heard.total + more, heard.resumed))
-
-    def _default_budget(self) -> int:
-        parts, least, most = _RECURRENCE_BUDGET if self.recurrence else _KERNEL_BUDGET
-        budgets = max(1, len(self.request.totals) // _TOTALS_TO_A_BUDGET)
-        if self.request.kind == "target":
-            budgets = _BUDGETS_FOR_A_TARGET
-        return budgets * int(np.clip(parts / self.parts, least, most))
 
     def _as_values(self) -> Values:
         """Today's values; none if they are no point, as when a factor's paths differ."""

@@ -1,32 +1,27 @@
 """The questions that a search answers: the best point, a Pareto front, a frontier and a target."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from studies.factors import Values
+from studies.optimization.findings import Findings, Row
 from studies.optimization.lab import ESTIMATE, SEARCH, SELECT, Lab
+from studies.optimization.optimizer import Optimizer
 from studies.optimization.scores import Scores
 from studies.optimization.stages import (
-    Findings,
-    Row,
     choose,
     choose_for_total,
     confirm,
-    estimate,
+    final_estimate,
     saving_for_estimate,
 )
 from studies.optimization.target import reach_target
-
-if TYPE_CHECKING:
-    from studies.optimization.samplers import Optimizer
 
 MOST_ON_FRONT = 60
 _FRONT_SHARES = {SEARCH: 0.5, SELECT: 0.5, ESTIMATE: 0.7}  # each of the budget that is left
 _FRONT_SAMPLE = 4  # times the first, once the front is known
 
 
-def answer(optimizer: "Optimizer") -> Findings:
+def answer(optimizer: Optimizer) -> Findings:
     lab, found = optimizer.lab, Findings()
     find = {"best": _best, "pareto": _pareto, "frontier": _frontier, "target": reach_target}
     with lab.study.until_interrupted():
@@ -43,34 +38,34 @@ def _best_so_far(lab: Lab, found: Findings) -> Values | None:
     return next((values for values in reaching if lab.scores(values).acceptable(0)), None)
 
 
-def _best(optimizer: "Optimizer", found: Findings) -> None:
+def _best(optimizer: Optimizer, found: Findings) -> None:
     lab = optimizer.lab
     with saving_for_estimate(lab, points=2):
         outcome = choose(optimizer, lab.space)
     confirm(lab, outcome, found)
 
 
-def _pareto(optimizer: "Optimizer", found: Findings) -> None:
+def _pareto(optimizer: Optimizer, found: Findings) -> None:
     """Keep the points that no other beats in every objective, three times on fresh numbers."""
     lab = optimizer.lab
     with lab.share(_FRONT_SHARES[SEARCH]):
         points = optimizer.explore(lab.space)
-    scores = lab.measure(points, lab.first, SEARCH)
+    scores = lab.measure(points, lab.sizes.first, SEARCH)
     found.front = _front(scores)
     for stage in (SELECT, ESTIMATE):
         with lab.share(_FRONT_SHARES[stage]):
-            n = max(2, min(_FRONT_SAMPLE * lab.first, lab.room // max(len(found.front), 1)))
+            n = max(2, min(_FRONT_SAMPLE * lab.sizes.first, lab.room // max(len(found.front), 1)))
             if found.front and lab.affords(found.front, n, stage):
                 scores = lab.measure(found.front, n, stage)
                 found.front = _front(scores)
     if found.front:
         found.winner = found.front[0]
-        estimate(lab, [found.winner])
+        final_estimate(lab, [found.winner])
     else:
         found.nearest_miss = scores.points[scores.leader]
 
 
-def _frontier(optimizer: "Optimizer", found: Findings) -> None:
+def _frontier(optimizer: Optimizer, found: Findings) -> None:
     lab, totals = optimizer.lab, optimizer.lab.request.totals
     misses = []
     with saving_for_estimate(lab, points=len(totals) + 1):
@@ -83,7 +78,7 @@ def _frontier(optimizer: "Optimizer", found: Findings) -> None:
                 misses.append(outcome.ranking[0])
     if found.rows:
         found.winner = found.rows[-1].values
-        estimate(lab, [row.values for row in reversed(found.rows)])
+        final_estimate(lab, [row.values for row in reversed(found.rows)])
     else:
         found.nearest_miss = min(misses, key=lambda values: lab.scores(values).violation(0))
 

@@ -18,10 +18,11 @@ class Race:
 
 def race(lab: Lab, points: Sequence[Values], stage: int, enough: int = 0) -> Race:
     """Double the sample until the race is resolved, `enough` are left, or the budget ends."""
-    n, behind = lab.first, list[Values]()
+    n = lab.sizes.first
+    behind: list[Values] = []
     running = lab.affordable(points, n, stage)
     if not running:
-        return Race(list(points), list(points[:1]), False)
+        return Race(list(points), list(points[:1]), resolved=False)
     while True:
         scores = lab.measure(running, n, stage)
         lab.lead(scores)

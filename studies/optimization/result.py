@@ -15,6 +15,11 @@ from studies.wording import count, listing, number, plain_name, plus_minus
 
 RECURRENCE, KERNEL = "serial-line recurrence", "event kernel"
 _LONGEST_IN_WORDS = 12  # factors
+_IN_JSON = (
+    *("answer", "notes", "question", "method", "engine", "response"),
+    *("best", "baseline", "nearest_miss", "ties", "gain", "gain_percent"),
+    *("pareto", "frontier", "target", "search", "progress"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +32,7 @@ class Candidate:
 
     def figure(self, key: str) -> str:
         """As a sentence quotes it."""
-        return plus_minus(self.kpis[key]) + " (no steady state)" * (key in self.flagged)
+        return plus_minus(self.kpis[key]) + (" (no steady state)" if key in self.flagged else "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,18 +101,21 @@ class OptimizeResult(Result):
 
     @property
     def is_allocation(self) -> bool:
-        return all(path in self.buffers for factor in self.factors for path in factor.paths)
+        return all(map(self._is_buffer, self.factors))
 
     def summary_columns(self) -> Columns:
         return self.table
 
     def findings(self) -> dict[str, Any]:
-        own = "answer notes question method engine response best baseline nearest_miss ties gain "
-        own += "gain_percent pareto frontier target search progress"
-        return {name: getattr(self, name) for name in own.split()} | {
+        return {
+            **{name: getattr(self, name) for name in _IN_JSON},
             "factors": [
-                {"name": f.name, "label": f.label, "paths": f.paths}
-                | {"is_buffer": self.buffers >= set(f.paths)}
+                {
+                    "name": f.name,
+                    "label": f.label,
+                    "paths": f.paths,
+                    "is_buffer": self._is_buffer(f),
+                }
                 for f in self.factors
             ],
             "objectives": [
@@ -151,13 +159,15 @@ class OptimizeResult(Result):
         noun = "allocation" if self.is_allocation else "point"
         if self.baseline and best.name == self.baseline.name:
             return f"Today's {noun}{which} is the best found, with {level}."
-        return (
-            f"The best {noun}{' so far' * self.interrupted}{which} gives {level}{self._change()}."
-        )
+        so_far = " so far" if self.interrupted else ""
+        return f"The best {noun}{so_far}{which} gives {level}{self._change()}."
 
     @property
     def notes(self) -> list[str]:
         return [*self._caveats(), *self._effort()]
+
+    def _is_buffer(self, factor: Factor) -> bool:
+        return self.buffers.issuperset(factor.paths)
 
     def _span(self, name: str) -> str:
         means = [point.kpis[name].mean for point in self.pareto]
@@ -178,8 +188,8 @@ class OptimizeResult(Result):
         """With its places if it has another number of them, which explains much of a gain."""
         if not (self.is_allocation and self.best and self.baseline):
             return "today"
-        then, now = (sum(map(float, p.values.values())) for p in (self.best, self.baseline))
-        return "today" if then == now else f"today's {count(int(now), 'place')}"
+        best, today = (sum(map(float, p.values.values())) for p in (self.best, self.baseline))
+        return "today" if best == today else f"today's {count(int(today), 'place')}"
 
     def _no_winner(self) -> str:
         if self.nearest_miss is None:
@@ -232,8 +242,8 @@ class OptimizeResult(Result):
         if self.interrupted:
             yield "The search was interrupted, so its own score may flatter the best."
         elif self.best and not self.pareto and search.resolved and search.space != 1:
-            among = "No point" if search.covered else "No finalist"
-            yield f"Resolved: {among.lower()} is better by more than the indifference of {share}."
+            rival = "point" if search.covered else "finalist"
+            yield f"Resolved: no {rival} is better by more than the indifference of {share}."
         elif not search.resolved:
             yield (
                 f"The budget of {count(search.budget, 'replication')} ended before the "

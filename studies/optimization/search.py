@@ -40,7 +40,7 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
     """`start` is a point of the space that is known to be near the best."""
     if is_small(lab, space, FEW_POINTS):
         points = list(space.points())
-        yield Batch(points, lab.first)
+        yield Batch(points, lab.sizes.first)
         outcome = race(lab, points, SEARCH, FINALISTS)
         lab.cut_short |= not outcome.resolved and len(outcome.tied) > FINALISTS
         return outcome.ranking[:FINALISTS]
@@ -48,7 +48,7 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
     if steering := Steering.of(lab, space, start):
         for point, n, stage in steering.steps():
             yield Batch([point], n, stage)
-        scores = yield from _try(lab, steering.roundings(), lab.first)
+        scores = yield from _try(lab, steering.roundings(), lab.sizes.first)
         if not steering.is_rough:
             return scores.points
         start = scores.points[scores.leader if _is_progress(scores, _CLEAR, 0) else 0]
@@ -59,19 +59,19 @@ def search(lab: Lab, space: Space, start: Values | None = None) -> Search[list[V
         return finalists
     scale = _WIDEST if start is None else _NEAR
     starts = _starts(lab, lattice) if start is None else [start]
-    scores = yield from _try(lab, starts, lab.glance)
+    scores = yield from _try(lab, starts, lab.sizes.glance)
     return (yield from _exchange(lab, lattice, scores.points[scores.leader], scale))
 
 
 def is_small(lab: Lab, space: Space, most: int) -> bool:
     """Whether every point can be tried."""
-    return space.count is not None and space.count <= min(most, lab.room // lab.first)
+    return space.count is not None and space.count <= min(most, lab.room // lab.sizes.first)
 
 
 def _starts(lab: Lab, lattice: Lattice) -> list[Values]:
     """Today's values, even shares and, unless there is just one total, some spread about."""
     space = lattice.space
-    affordable = int(_STARTS_SHARE * lab.room) // lab.first
+    affordable = int(_STARTS_SHARE * lab.room) // lab.sizes.first
     spread = min(_STARTS_A_FACTOR * len(space.factors), _MOST_STARTS, affordable)
     if not (space.free or lab.goal.constraints):
         spread = 0
@@ -97,7 +97,7 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
     and only a single move can still hide much.
     """
     steered = scale == _STEERED
-    n = lab.first if steered else lab.glance
+    n = lab.sizes.first if steered else lab.sizes.glance
     while True:
         scores = yield from _look_around(lab, lattice, center, scale, n)
         lab.lead(scores)
@@ -124,7 +124,7 @@ def _wander(lab: Lab, lattice: Lattice, center: Values) -> Search[list[Values]]:
 
     With fewer places than buffers, an improvement may need several of them to shift at once.
     """
-    n = max(lab.first, round(_WANDER_PARTS / lab.parts))
+    n = max(lab.sizes.first, round(_WANDER_PARTS / lab.parts))
     visited, best = [center], [center]
     while len(visited) - visited.index(best[0]) <= _PATIENCE and lab.room >= 2 * n:
         scores = yield from _look_around(lab, lattice, visited[-1], _STEERED, n)

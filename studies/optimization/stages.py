@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from studies.factors import Space, Values
+from studies.optimization.findings import Findings, Row
 from studies.optimization.lab import ESTIMATE, SELECT, VERDICT, Lab
 from studies.optimization.lattice import Lattice
+from studies.optimization.optimizer import Optimizer
 from studies.optimization.race import Race, race
-from studies.optimization.scores import Feasibility
 from studies.statistics import paired_difference
-
-if TYPE_CHECKING:
-    from studies.optimization.samplers import Optimizer
 
 MOST_TIES = 6
 _SEARCH_SHARE = 0.75  # of what search and selection may spend together
@@ -21,35 +17,13 @@ _LEAST_CHOOSING, _MOST_CHOOSING = 0.2, 0.9  # of the budget; the rest is for the
 _GAIN_PRECISION = 0.1  # a large gain need only be known to this share of itself
 
 
-@dataclass
-class Row:
-    """The best point for one total."""
-
-    total: int
-    values: Values
-    verdict: Feasibility | None = None  # on the target
-
-
-@dataclass
-class Findings:
-    """Filled in as the work goes on, so that an interrupted search has something to show."""
-
-    winner: Values | None = None
-    ties: list[Values] = field(default_factory=list)
-    nearest_miss: Values | None = None
-    front: list[Values] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
-    verdict: Feasibility | None = None
-    ceiling: Values | None = None  # the point with the most places
-
-
 def saving_for_estimate(lab: Lab, points: int) -> AbstractContextManager[None]:
     """Keep enough of the budget for the final estimate of that many points."""
-    needed = points * (lab.final + (lab.detailed if lab.recurrence else 0))
+    needed = points * (lab.sizes.final + (lab.sizes.detailed if lab.recurrence else 0))
     return lab.share(min(_MOST_CHOOSING, max(1 - needed / lab.room, _LEAST_CHOOSING)))
 
 
-def choose(optimizer: "Optimizer", space: Space, start: Values | None = None) -> Race:
+def choose(optimizer: Optimizer, space: Space, start: Values | None = None) -> Race:
     """Search, then race the finalists on fresh random numbers."""
     lab = optimizer.lab
     with lab.share(_SEARCH_SHARE):
@@ -61,7 +35,7 @@ def choose(optimizer: "Optimizer", space: Space, start: Values | None = None) ->
     return outcome
 
 
-def choose_for_total(optimizer: "Optimizer", total: int, known: Sequence[Row]) -> Race:
+def choose_for_total(optimizer: Optimizer, total: int, known: Sequence[Row]) -> Race:
     """Starts from the best point of the nearest total that is known."""
     space, start = optimizer.lab.request.with_total(total), None
     if near := min(known, key=lambda row: abs(row.total - total), default=None):
@@ -75,21 +49,21 @@ def choose_for_total(optimizer: "Optimizer", total: int, known: Sequence[Row]) -
 def confirm(lab: Lab, outcome: Race, found: Findings) -> None:
     """Estimate the winner on fresh numbers. One that fails there gives way to the next."""
     for values in outcome.ranking if outcome.tied else ():
-        if not lab.affords([values], lab.final, ESTIMATE):
+        if not lab.affords([values], lab.sizes.final, ESTIMATE):
             break
-        if not lab.measure([values], lab.final, ESTIMATE).infeasible[0]:
+        if not lab.measure([values], lab.sizes.final, ESTIMATE).infeasible[0]:
             ties = [tie for tie in outcome.tied if tie != values][:MOST_TIES]
             found.winner = values
-            estimate(lab, [values], ties)
+            final_estimate(lab, [values], ties)
             if not lab.scores(values).infeasible[0]:
                 found.ties = [tie for tie in ties if _still_tied(lab, tie, values)]
                 return
     found.winner, found.nearest_miss = None, outcome.ranking[0]
 
 
-def estimate(lab: Lab, points: list[Values], ties: Sequence[Values] = ()) -> None:
+def final_estimate(lab: Lab, points: list[Values], ties: Sequence[Values] = ()) -> None:
     """Measure until the first point's gain over the baseline is known well enough."""
-    winner, n = points[0], lab.final
+    winner, n = points[0], lab.sizes.final
     points = list(dict.fromkeys([winner, lab.baseline, *points]))
     if verdict := lab.samples[winner].get(VERDICT):  # as precise as the verdict on a target
         n = max(n, min(verdict.n, lab.room // (2 * len(points))))

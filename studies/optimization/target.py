@@ -2,32 +2,23 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from engine.problems import InputError
 from studies.factors import Values
+from studies.optimization.findings import Findings, Row
 from studies.optimization.goal import Constraint
 from studies.optimization.lab import VERDICT, Lab
+from studies.optimization.optimizer import Optimizer
 from studies.optimization.race import Race
 from studies.optimization.scores import Feasibility
-from studies.optimization.stages import (
-    Findings,
-    Row,
-    choose,
-    choose_for_total,
-    confirm,
-    saving_for_estimate,
-)
-
-if TYPE_CHECKING:
-    from studies.optimization.samplers import Optimizer
+from studies.optimization.stages import choose, choose_for_total, confirm, saving_for_estimate
 
 # Shares of the budget that is left.
 _CEILING_SHARE, _TOTAL_SHARE = 0.2, 0.25
 _CHOOSING_SHARE = 0.7  # of a total's; the rest is for its verdict
 
 
-def reach_target(optimizer: "Optimizer", found: Findings) -> None:
+def reach_target(optimizer: Optimizer, found: Findings) -> None:
     """Constraints wait until the target alone is settled: more places may be what breaks them."""
     lab, totals = optimizer.lab, _totals(optimizer.lab)
     with saving_for_estimate(lab, points=2):
@@ -41,7 +32,10 @@ def reach_target(optimizer: "Optimizer", found: Findings) -> None:
             fewest = _fewest(optimizer, found, totals[:-1], first=len(lab.request.places))
         fewest = fewest or Row(totals[-1], found.ceiling)
         best = _within_constraints(optimizer, found, fewest) if lab.goal.constraints else fewest
-    confirm(lab, Race([(best or fewest).values], [best.values] if best else [], True), found)
+    if best:
+        confirm(lab, Race(ranking=[best.values], tied=[best.values], resolved=True), found)
+    else:
+        found.nearest_miss = fewest.values
     if found.winner is None:
         found.verdict = "infeasible"
 
@@ -53,7 +47,7 @@ def _totals(lab: Lab) -> range:
     return range(least, most + 1, unit)
 
 
-def _highest(optimizer: "Optimizer") -> Values:
+def _highest(optimizer: Optimizer) -> Values:
     """The best point with all the places that the bounds allow."""
     lab = optimizer.lab
     places = lab.request.places
@@ -65,7 +59,7 @@ def _highest(optimizer: "Optimizer") -> Values:
         return choose(optimizer, space).ranking[0]
 
 
-def _within_constraints(optimizer: "Optimizer", found: Findings, fewest: Row) -> Row | None:
+def _within_constraints(optimizer: Optimizer, found: Findings, fewest: Row) -> Row | None:
     """Go up from the fewest places that reach the target; only to twice as many if ample fail."""
     lab, totals = optimizer.lab, _totals(optimizer.lab)
     assert found.ceiling is not None
@@ -76,7 +70,7 @@ def _within_constraints(optimizer: "Optimizer", found: Findings, fewest: Row) ->
     return _fewest(optimizer, found, totals[start:stop], first=0)
 
 
-def _fewest(optimizer: "Optimizer", found: Findings, totals: range, first: int) -> Row | None:
+def _fewest(optimizer: Optimizer, found: Findings, totals: range, first: int) -> Row | None:
     """From index `first`, double until a total reaches the target, and then bisect."""
     short, enough, best = -1, len(totals), None
     while enough - short > 1:
@@ -90,7 +84,7 @@ def _fewest(optimizer: "Optimizer", found: Findings, totals: range, first: int) 
     return best
 
 
-def _judge(optimizer: "Optimizer", total: int, found: Findings) -> Row | None:
+def _judge(optimizer: Optimizer, total: int, found: Findings) -> Row | None:
     """The best point for a total, with its verdict."""
     try:
         with optimizer.lab.share(_CHOOSING_SHARE):
@@ -108,7 +102,7 @@ def _verdict(lab: Lab, values: Values) -> Feasibility:
     target = Constraint("target", lab.goal.objectives[0].quantity, 1, lab.request.target)
     # Half the indifference on either side, so that the open range is the indifference.
     goal = replace(lab.goal, constraints=[target], indifference=lab.goal.indifference / 2)
-    n = max(2, min(lab.final, lab.room))
+    n = max(2, min(lab.sizes.final, lab.room))
     with lab.pursuing(goal):
         while lab.affords([values], n, VERDICT):
             scores = lab.measure([values], n, VERDICT)

@@ -80,7 +80,7 @@ class Optimizer:
             if self.method == "auto":
                 return self._run_ours(space, search(self.lab, space, start))
             tried = self._run_theirs(space, self.method)
-        scores = self.lab.measure(tried, self.lab.first, SEARCH)
+        scores = self.lab.measure(tried, self.lab.sizes.first, SEARCH)
         return [scores.points[i] for i in scores.order[:FINALISTS]]
 
     def explore(self, space: Space) -> list[Values]:
@@ -116,7 +116,7 @@ class Optimizer:
         return sampler.finalists
 
     def _run_theirs(self, space: Space, method: str) -> list[Values]:
-        lab, n = self.lab, self.lab.first
+        lab, n = self.lab, self.lab.sizes.first
         study, encoding = self._study(_sampler(method, lab.study.seed % 2**32)), _encoding(space)
         most = min(space.count or np.inf, np.inf if lab.request.options.budget else _DEFAULT_TRIALS)
         tried: dict[Values, None] = {}
@@ -169,7 +169,7 @@ def open_storage(url: str) -> optuna.storages.BaseStorage:
 
 def _everything(lab: Lab, space: Space) -> Search[list[Values]]:
     points = list(space.points())
-    yield Batch(points, lab.first)
+    yield Batch(points, lab.sizes.first)
     return points
 
 
