@@ -23,6 +23,7 @@ from engine.model.handling import Segment, Tending
 
 SETUP_NAMES = ("key", "previous_key")
 WhenBlocked = Literal["leaves", "stays"]
+MeanTime = Annotated[Source, Formula(is_time=True, is_mean=True, has_part=False)]
 
 
 class Link(Record):
@@ -46,6 +47,8 @@ class Block(Named):
     type: str
 
     transparent: ClassVar[bool] = False  # a part crosses it without leaving its machine
+    blockable: ClassVar[bool] = False  # it always keeps a part until the next block takes it
+    gathers: ClassVar[bool] = False  # parts wait in it on the buffer places that they came from
 
     def links(self) -> list[Link]:
         """The ways out, in the order in which the kernel numbers them."""
@@ -79,6 +82,11 @@ class Create(Through):
     start_time: Amount = 0
     sequence: str | None = None
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether it stops after a known number of arrivals."""
+        return self.max_arrivals > 0 or self.times is not None
+
 
 class Dispose(Block):
     type: Literal["DISPOSE"]
@@ -89,6 +97,8 @@ class Dispose(Block):
 class Buffer(Through):
     type: Literal["BUFFER"]
     capacity: Count
+
+    blockable = True
 
     @property
     def places(self) -> int | None:
@@ -149,8 +159,8 @@ class Work(Queueing):
         "Seize Delay Release"
     )
     machines: Units = 1  # its own, without `resource`; 0 where a worker alone is the station
-    mtbf: TimeWithoutPart | None = None
-    mttr: TimeWithoutPart | None = None
+    mtbf: MeanTime | None = None
+    mttr: MeanTime | None = None
     station_capacity: PositiveCount | None = None
     setup: Annotated[Source, Formula(is_time=True, context=SETUP_NAMES)] | None = None
     setup_cost: Annotated[Source, Formula(context=SETUP_NAMES)] | None = None
@@ -219,7 +229,7 @@ class Recorder(Through):
     type: Literal["RECORD"]
     statistic: str | None = None  # None: the block's name
     kind: Literal["count", "tally", "time_between", "time_persistent", "cost"] = "count"
-    value: Expression = 1.0
+    value: Annotated[Source, Formula(is_number=True)] = 1.0
 
     transparent = True
 
@@ -290,12 +300,16 @@ class Conveyor(Through):
     accumulating: bool = True
     exit_resource: str | None = None
 
+    blockable = True
+
 
 class Batch(Through):
     type: Literal["BATCH"]
     size: PositiveCount = 2
     part_type: str = "BATCH"
     max_wait: Time | None = None
+
+    gathers = True
 
 
 class Match(Through):
@@ -305,6 +319,8 @@ class Match(Through):
     part_type: str = "BATCH"
     match_on: str | None = None  # an attribute
     stores: dict[str, Count] = Field(default_factory=dict)  # part type: its store's number
+
+    gathers = True
 
 
 class Separate(Through):
@@ -324,6 +340,8 @@ class Hold(Through):
     signal: str | None = None
     until: Expression | None = None
     scan_interval: Positive = 1
+
+    gathers = True
 
 
 class Signal(Through):

@@ -43,9 +43,11 @@ class Named(Record):
 
 @dataclass(frozen=True)
 class Formula:
-    """Marks a field that holds an expression, and says what the expression may read."""
+    """Marks a field that holds an expression, and says what it must give and may read."""
 
     is_time: bool = False
+    is_number: bool = False  # it cannot be text, though it is no time
+    is_mean: bool = False  # of an exponential time, so it cannot be random itself
     has_part: bool = True
     context: tuple[str, ...] = ()
 

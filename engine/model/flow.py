@@ -9,14 +9,10 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from engine.model.blocks import (
-    Batch,
     Block,
-    Buffer,
     Conveyor,
     Create,
-    Hold,
     Link,
-    Match,
     Queueing,
     Release,
     Route,
@@ -118,10 +114,10 @@ class Flow:
     @cached_property
     def picking(self) -> set[str]:
         """The TRANSPORT blocks whose cobot may have to pick a part at a tended station."""
-        arms = {fleet.name for fleet in self.model.fleets if fleet.arm}
         tended = [station.name for station in self.blocks(Station) if station.tending]
         after = search(tended, lambda name: [n for n in self.moves[name] if n not in self.stations])
-        return {t.name for t in self.blocks(Transport) if t.fleet in arms and t.name in after}
+        trips = [trip for trip in self.blocks(Transport) if trip.fleet in self.cobots]
+        return {trip.name for trip in trips if trip.name in after}
 
     @cached_property
     def spaces(self) -> set[str]:
@@ -162,7 +158,7 @@ class Flow:
             return block.releases and bool(block.machine or _worker_stays(block))
         if isinstance(block, Release):
             return block.resource not in self.workers or _worker_stays(block)
-        return isinstance(block, Buffer | Conveyor)
+        return block.blockable
 
     def is_blocking(self, block: Block) -> bool:
         return block.name in self.holders and self.can_keep(block)
@@ -171,11 +167,15 @@ class Flow:
         """Whether a part that comes from a BUFFER may keep its place while it is at this block."""
         if isinstance(block, Queueing) and block.seizes:
             return True
-        return block.name in self.limits or isinstance(block, Batch | Match | Hold)
+        return block.name in self.limits or block.gathers
 
     @cached_property
     def workers(self) -> set[str]:
         return {fleet.name for fleet in self.model.fleets if fleet.kind == "worker"}
+
+    @cached_property
+    def cobots(self) -> set[str]:
+        return {fleet.name for fleet in self.model.fleets if fleet.arm}
 
 
 def _hands_over(way: Way) -> bool:

@@ -60,8 +60,12 @@ class Schedule(Named):
     exceptions: list[Holiday] = Field(default_factory=list)
 
     @property
+    def levels(self) -> list[float]:
+        """Every value that the schedule names."""
+        points = [value for _, value in self.points]
+        shifts = [value for day in (self.weekly or {}).values() for _, _, value in day]
+        return [self.off_value, *points, *shifts, *(day.value for day in self.exceptions)]
+
+    @property
     def peak(self) -> float:
-        if self.weekly is None:
-            return max((value for _, value in self.points), default=0)
-        shifts = [value for day in self.weekly.values() for _, _, value in day]
-        return max([self.off_value, *shifts, *(day.value for day in self.exceptions)])
+        return max(self.levels)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from engine.model.blocks import AnyBlock, Block, Work
+from engine.model.blocks import AnyBlock, Assign, Block, Work
 from engine.model.fields import Amount, Cell, Formula, Named, Positive, Record, Source, TimeUnit
 from engine.model.handling import Fleet, MotionProfile, Network, Sequence
 from engine.model.resources import Failure, Resource, ResourceSet, Schedule
@@ -37,7 +37,7 @@ class PartType(Named):
 
 
 class FixedCost(Named):
-    amount: Annotated[Source, Formula(has_part=False)]
+    amount: Annotated[Source, Formula(is_number=True, has_part=False)]
 
 
 class Model(Record):
@@ -74,6 +74,11 @@ class Model(Record):
             block.name: [link.to or after for link in block.links()]
             for block, after in zip(self.blocks, following, strict=True)
         }
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        """What ASSIGN blocks set: variables, and attributes as `entity.x`."""
+        return {target for b in self.blocks if isinstance(b, Assign) for target, _ in b.steps}
 
     @cached_property
     def all_resources(self) -> list[Resource]:

@@ -71,7 +71,7 @@ def _serial_line(model: Model) -> list[blocks.Block]:
     if len(sources) != 1 or any(resource.schedule for resource in model.resources):
         return []
     visited = search(sources, model.targets.__getitem__)
-    line = [block for block in model.blocks if block.name in visited]
+    line: list[blocks.Block] = [block for block in model.blocks if block.name in visited]
     is_serial = all(isinstance(b, _ONE_FOR_ONE) and len(model.targets[b.name]) <= 1 for b in line)
     return line if is_serial else []
 

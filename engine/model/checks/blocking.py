@@ -73,19 +73,20 @@ def _lets_go(flow: Flow, way: Way) -> bool:
 
 def _jumpers(flow: Flow, before_space: set[str]) -> list[Block]:
     """The blocks that put parts down at a station with a space behind it."""
-    arms = {fleet.name for fleet in flow.model.fleets if fleet.arm}
     ends = [station for station in flow.blocks(Station) if station.name in before_space]
-    plain = {station.name for station in ends if not station.tending}
-    tended = {station.name for station in ends}
-    for names in (plain, tended):
-        if not names.isdisjoint(flow.moves[ANY_STEP]):
-            names.add(ANY_STEP)
-    jumpers: list[Block] = [route for route in flow.blocks(Route) if ANY_STEP in tended]
+    all_ends = _with_any_step(flow, {station.name for station in ends})
+    # A cobot waits, loaded, until a tended station takes the part.
+    cobots_ends = _with_any_step(flow, {station.name for station in ends if not station.tending})
+    jumpers: list[Block] = [*flow.blocks(Route)] if ANY_STEP in all_ends else []
     for trip in flow.blocks(Transport):
-        # A cobot waits, loaded, until a tended station takes the part.
-        if not (plain if trip.fleet in arms else tended).isdisjoint(flow.moves[trip.name][-1:]):
+        destinations = cobots_ends if trip.fleet in flow.cobots else all_ends
+        if not destinations.isdisjoint(flow.moves[trip.name][-1:]):  # the jump is listed last
             jumpers.append(trip)
     return jumpers
+
+
+def _with_any_step(flow: Flow, stations: set[str]) -> set[str]:
+    return stations if stations.isdisjoint(flow.moves[ANY_STEP]) else {*stations, ANY_STEP}
 
 
 def _check_fills(review: Review, buffer: Buffer) -> None:
@@ -150,7 +151,7 @@ def _check_releases(review: Review) -> None:
         if release.name not in flow.holders or flow.can_keep(release):
             continue
         earlier = [way.source for way in flow.ways_to([release.name])]
-        if any(flow.can_keep(block) and block.type != "BUFFER" for block in earlier):
+        if any(flow.can_keep(block) and not isinstance(block, Buffer) for block in earlier):
             review.report(
                 "W_RELEASE_NEVER_BLOCKS",
                 f"blocks.{release.name}",

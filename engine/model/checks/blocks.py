@@ -143,10 +143,8 @@ def _check_groups(review: Review) -> None:
 
 def _check_part_types(review: Review) -> None:
     """A holding cost under a mistyped name would go unpaid."""
-    flow = review.flow
     costly = [kind.name for kind in review.model.part_types if kind.holding_cost]
-    targets = (target for assign in flow.blocks(Assign) for target, _ in assign.steps)
-    if not costly or "entity.e_type" in targets:
+    if not costly or "entity.e_type" in review.model.assigned:
         return
     makers = (block for block in review.model.blocks if isinstance(block, Create | Batch | Match))
     made = {block.part_type.upper() for block in makers}

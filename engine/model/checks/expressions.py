@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection
 from functools import cached_property, lru_cache
+from typing import TypeGuard
 
-from engine.model.blocks import Assign, Batch, Buffer, Create, Hold, Logic, Match, Recorder
+from engine.model.blocks import Batch, Buffer, Create, Hold, Logic, Match
 from engine.model.checks.review import Review
-from engine.model.checks.tables import is_sound
+from engine.model.checks.tables import check_tables
 from engine.model.checks.times import check_time, may_be_negative
 from engine.model.distributions import DISTRIBUTIONS
 from engine.model.expressions.analysis import expected
@@ -32,7 +33,6 @@ from engine.model.formulas import formulas
 
 _SET_BY_BLOCKS = ("station", "sequence", "step", "left_reason")
 _MATCH_STORE = re.compile(r"(.+)_match_store_(0|[1-9][0-9]{0,8})")
-_MEANS = (".mtbf", ".mttr")
 
 
 def check_expressions(review: Review) -> None:
@@ -43,7 +43,7 @@ def check_expressions(review: Review) -> None:
                 literal(value)
             except ExpressionError as error:
                 review.problems.append(error.at(f"{section}.{name}"))
-    checker = _Checker(review)
+    checker = _Checker(review, Constants(model.parameters, check_tables(review)))
     for where, source, formula in formulas(model):
         try:
             checker.check(where, source, formula)
@@ -55,18 +55,17 @@ def check_expressions(review: Review) -> None:
 
 
 class _Checker:
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Review, known: Constants) -> None:
         self.review = review
         self.model = model = review.model
         self.tables = {table.name for table in model.tables}
-        self.known = Constants(model.parameters, [t for t in model.tables if is_sound(review, t)])
+        self.known = known
         flow = review.flow
+        # The paths of the times between events that recur without end.
         self.gaps = {
             f"blocks.{s.name}.interarrival" for s in flow.blocks(Create) if not s.max_arrivals
         }
         self.gaps |= {f"failures.{failure.name}.uptime" for failure in model.failures}
-        self.numbers = {f"blocks.{block.name}.value" for block in flow.blocks(Recorder)}
-        self.numbers |= {f"fixed_costs.{cost.name}.amount" for cost in model.fixed_costs}
         self.picks = {f"blocks.{block.name}.pick": block for block in flow.blocks(Logic)}
 
     def check(self, where: str, source: float | str, formula: Formula) -> None:
@@ -74,7 +73,7 @@ class _Checker:
         term = self.known.fold(written, formula.context)
         if not isinstance(written, float):
             self._check_names(where, written, formula)
-            if _is_plain_draw(term) and not where.endswith(_MEANS):
+            if _is_plain_draw(term) and not formula.is_mean:
                 return
             self._check_calls(where, term)
         elif written > 0 and formula.is_time:
@@ -116,7 +115,7 @@ class _Checker:
 
     @cached_property
     def attributes(self) -> set[str]:
-        targets = [target for block in self.review.flow.blocks(Assign) for target, _ in block.steps]
+        targets = self.model.assigned
         assigned = {t.removeprefix("entity.") for t in targets if t.startswith("entity.")}
         of_steps = {n for each in self.model.sequences for step in each.steps for n in step.values}
         return {*BUILT_IN_ATTRIBUTES, *_SET_BY_BLOCKS, *assigned, *of_steps}
@@ -179,15 +178,14 @@ class _Checker:
         return found is not None and isinstance(match, Match) and int(found[2]) < match.size
 
     def _check_result(self, where: str, written: Term, term: Term, formula: Formula) -> None:
-        if isinstance(term, str) and (formula.is_time or where in self.numbers):
+        if isinstance(term, str) and (formula.is_time or formula.is_number):
             raise ExpressionError.because(
                 f"A number is needed, not the text {term!r}.",
                 "A parameter holds a constant: write EXPO(weld_time) here, and a number there."
                 if isinstance(written, Name)
                 else "Remove the inner quotes.",
             )
-        is_mean = where.endswith(_MEANS) and formula.is_time
-        if is_mean and any(isinstance(t, Call) and t.function in DISTRIBUTIONS for t in walk(term)):
+        if formula.is_mean and any(map(_is_draw, walk(term))):
             raise ExpressionError.because(
                 "This is the mean of an exponential time, so it cannot be random itself.",
                 "Give the mean, or declare a failure with any distribution under 'failures'.",
@@ -204,15 +202,17 @@ class _Checker:
             self.review.refer(where, term, self.review.sequences, "sequence")
 
 
+def _is_draw(term: Term) -> TypeGuard[Call]:
+    return isinstance(term, Call) and term.function in DISTRIBUTIONS
+
+
 @lru_cache(maxsize=4096)
 def _is_plain_draw(term: Term) -> bool:
     """Whether a folded term is a sound draw of a positive time, which suits almost any field.
 
     Most are, and a study checks them again at every design point.
     """
-    if not isinstance(term, Call) or term.function not in DISTRIBUTIONS:
-        return False
-    if not all(isinstance(arg, float) for arg in term.args):
+    if not _is_draw(term) or not all(isinstance(arg, float) for arg in term.args):
         return False
     _check_arguments(term)
     return not may_be_negative(term) and (expected(term) or 0) > 0

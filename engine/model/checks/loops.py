@@ -18,21 +18,8 @@ _MAX_SHOWN = 30
 
 
 def check_loops(review: Review) -> None:
-    if review.flow.limits and not _is_open_line(review):
-        _check_blocking_loops(review)
-
-
-def _is_open_line(review: Review) -> bool:
-    """A quick way out for most models: all links go down the list, and nothing is shared."""
-    model = review.model
-    if model.resources or model.fleets or any(b.resource for b in review.flow.blocks(Queueing)):
-        return False
-    position = {name: index for index, name in enumerate(model.by_name)}
-    ways = [way for ways in review.flow.ways_out.values() for way in ways]
-    return all(position[way.source.name] < position[way.target.name] for way in ways)
-
-
-def _check_blocking_loops(review: Review) -> None:
+    if not review.flow.limits or _is_open_line(review):
+        return
     waits = _waits(review)
     position = {name: index for index, name in enumerate(review.model.by_name)}
     for group in components(waits):
@@ -51,13 +38,23 @@ def _check_blocking_loops(review: Review) -> None:
         review.report("W_BLOCKING_LOOP", f"blocks.{first[1]}", message, hint)
 
 
+def _is_open_line(review: Review) -> bool:
+    """A quick way out for most models: all links go down the list, and nothing is shared."""
+    model = review.model
+    if model.resources or model.fleets or any(b.resource for b in review.flow.blocks(Queueing)):
+        return False
+    position = {name: index for index, name in enumerate(model.by_name)}
+    ways = [way for ways in review.flow.ways_out.values() for way in ways]
+    return all(position[way.source.name] < position[way.target.name] for way in ways)
+
+
 def _waits(review: Review) -> Waits:
     flow = review.flow
     waits: Waits = defaultdict(list)
     for block in review.model.blocks:
         name = block.name
         waits["in", name] += [("wanted", pool) for pool in _wanted(block)]
-        if isinstance(block, Buffer | Conveyor):
+        if block.blockable:
             waits["in", name].append(("out", name))
         for pool in _held_when_blocked(flow, block):
             waits["held", pool].append(("out", name))

@@ -19,14 +19,15 @@ def check_network(review: Review) -> None:
     paths = _Paths(review, model.network)
     for fleet in model.fleets:
         nodes = [b.node for b in review.flow.blocks(Queueing) if b.worker_fleet == fleet.name]
-        nodes += _nodes_of(review, stops[fleet.name])
+        nodes += [station.node for station in stops[fleet.name]]
+        _require_nodes(review, stops[fleet.name])
         homes = [unit.home or fleet.home for unit in fleet.units] or [fleet.home]
         homes = [home or model.network.nodes[0].name for home in homes]
         if nodes:
             paths.check_tour(f"fleets.{fleet.name}", homes, nodes)
     routes = review.flow.blocks(Route)
     if routes and all(route.speed for route in routes):
-        _nodes_of(review, review.flow.step_stations)
+        _require_nodes(review, review.flow.step_stations)
         for sequence in model.sequences:
             stations = [review.flow.stations.get(step.station) for step in sequence.steps]
             nodes = [station.node for station in stations if station]
@@ -56,12 +57,11 @@ def _stops(review: Review, fleet: Fleet) -> list[Station]:
     return list({station.name: station for station in stops}.values())
 
 
-def _nodes_of(review: Review, stations: list[Station]) -> list[str | None]:
+def _require_nodes(review: Review, stations: list[Station]) -> None:
     for station in stations:
         if station.node is None:
             message = "Parts travel to or from this station, but it is not on the network."
             review.missing(f"blocks.{station.name}", message, "Give it a 'node'.")
-    return [station.node for station in stations]
 
 
 def _check_arm(review: Review, fleet: Fleet, stops: list[Station]) -> None:
@@ -86,6 +86,7 @@ class _Paths:
                 self.onward[segment.to].append(segment.start)
         back = reverse(self.onward)
         either_way = {node: [*others, *back[node]] for node, others in self.onward.items()}
+        # Within a region every node leads to every other; an island ignores the directions.
         self.region = {n: i for i, group in enumerate(components(self.onward)) for n in group}
         self.island = {n: i for i, group in enumerate(components(either_way)) for n in group}
 
@@ -99,16 +100,17 @@ class _Paths:
     ) -> None:
         """Only a run tells which trips are made, so a way that is merely one-way is a warning."""
         known = [node for node in nodes if node in self.review.nodes]
-        starts = [home for home in homes if home in self.review.nodes]
-        for node in starts + known if known else []:
-            if self.island[node] != self.island[known[0]]:
-                self._report("E_NO_PATH", where, node, known[0])
+        if not known:
+            return
+        first = known[0]
+        for node in [home for home in homes if home in self.review.nodes] + known:
+            if self.island[node] != self.island[first]:
+                self._report("E_NO_PATH", where, node, first)
                 return
-        for node in known if returns else []:
-            if self.region[node] != self.region[known[0]]:
-                ends = (known[0], node) if self.leads(node, known[0]) else (node, known[0])
-                self._report("W_NO_PATH", where, *ends)
-                return
+        apart = [node for node in known if self.region[node] != self.region[first]]
+        if returns and apart:
+            ends = (first, apart[0]) if self.leads(apart[0], first) else (apart[0], first)
+            self._report("W_NO_PATH", where, *ends)
 
     def check_belt(self, belt: Conveyor) -> None:
         start, end = belt.from_node or "", belt.to_node or ""

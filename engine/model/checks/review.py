@@ -28,6 +28,10 @@ class Review:
         self.pools = self.seizable | self.fleets.keys()
         self._suggestions = 0
 
+    def members(self, machine: str) -> list[str]:
+        """The resources that a name stands for: a set's members, or else itself."""
+        return self.sets[machine].members if machine in self.sets else [machine]
+
     def report(self, code: str, where: str, message: str, hint: str) -> None:
         self.problems.append(Problem(code, where, message, hint))
 

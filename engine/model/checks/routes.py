@@ -1,17 +1,6 @@
 """Every link leads somewhere, and every block lies on a way from a source to an exit."""
 
-from engine.model.blocks import (
-    Block,
-    Branch,
-    Create,
-    Decide,
-    Dispose,
-    Hold,
-    Link,
-    Logic,
-    Queueing,
-    Station,
-)
+from engine.model.blocks import Block, Create, Decide, Dispose, Hold, Link, Station
 from engine.model.checks.review import Review
 from engine.model.graphs import search
 
@@ -20,11 +9,9 @@ def check_routes(review: Review) -> None:
     model = review.model
     found = len(review.problems)
     for block in model.blocks:
-        for index, (link, target) in enumerate(
-            zip(block.links(), model.targets[block.name], strict=True)
-        ):
+        for link, target in zip(block.links(), model.targets[block.name], strict=True):
             if target not in model.by_name or model.by_name[target].type == "CREATE":
-                _report_link(review, link, target, _path(block, link, index))
+                _report_link(review, link, target, f"blocks.{block.name}.{_field_of(block, link)}")
     links_are_sound = len(review.problems) == found
     if not review.flow.blocks(Create):
         review.report("E_NO_SOURCE", "blocks", "Nothing makes parts.", "Add a CREATE block.")
@@ -34,14 +21,13 @@ def check_routes(review: Review) -> None:
         _check_exits(review)
 
 
-def _path(block: Block, link: Link, index: int) -> str:
-    if isinstance(block, Logic):
-        field = f"outputs.{index}"
-    elif isinstance(block, Decide) and isinstance(link, Branch):
-        field = f"branches.{index}"
-    else:
-        field = "leave_to" if isinstance(block, Queueing) and index else "next"
-    return f"blocks.{block.name}.{field}"
+def _field_of(block: Block, link: Link) -> str:
+    """Where a link stands in its block, such as `next` or `branches.0`."""
+    places = dict(block)
+    for field, value in block:
+        if isinstance(value, list):
+            places |= {f"{field}.{index}": item for index, item in enumerate(value)}
+    return next(place for place, value in places.items() if value is link)
 
 
 def _report_link(review: Review, link: Link, target: str, where: str) -> None:
@@ -91,7 +77,7 @@ def _check_exits(review: Review) -> None:
     ends += [hold.name for hold in flow.blocks(Hold) if hold.signal is None and hold.until is None]
     leave = search(ends, flow.moves_back.__getitem__)
     # A limited number of parts may well circulate for ever, as pallets do.
-    sources = [s.name for s in flow.blocks(Create) if not s.max_arrivals and s.times is None]
+    sources = [s.name for s in flow.blocks(Create) if not s.is_limited]
     trapped = [name for name in search(sources, flow.moves.__getitem__) if name not in leave]
     if trapped and trapped[0]:
         message = "No way leads from here to a DISPOSE, so parts can never leave."

@@ -27,7 +27,7 @@ def check_saturation(review: Review) -> None:
 
 
 def _is_endless(source: Create) -> bool:
-    return source.saturated and not source.max_arrivals
+    return source.saturated and not source.is_limited
 
 
 def _holds_back(flow: Flow, block: Block) -> bool:

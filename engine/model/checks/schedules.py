@@ -43,10 +43,7 @@ def _check_schedule(review: Review, schedule: Schedule, where: str) -> None:
             review.report("E_SCHEDULE", f"{where}.points", message, "A point is [duration, value].")
     else:
         _check_weekly(review, schedule, where)
-    values = [value for _, value in schedule.points] + [schedule.off_value]
-    values += [value for day in (schedule.weekly or {}).values() for _, _, value in day]
-    values += [holiday.value for holiday in schedule.exceptions]
-    if schedule.kind == "capacity" and any(v % 1 or v > MAX_UNITS for v in values):
+    if schedule.kind == "capacity" and any(v % 1 or v > MAX_UNITS for v in schedule.levels):
         message = f"A capacity must be a whole number of units, at most {MAX_UNITS:,}."
         review.report("E_SCHEDULE", where, message, "For arrival rates, write 'kind: arrival'.")
 

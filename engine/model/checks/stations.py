@@ -54,7 +54,7 @@ def _refer_to_machine(review: Review, block: Queueing, where: str) -> None:
 
 
 def _check_quantity(review: Review, block: Queueing, machine: str, where: str) -> None:
-    members = review.sets[machine].members if machine in review.sets else [machine]
+    members = review.members(machine)
     sizes = [review.model.units(review.resources[m]) for m in members if m in review.resources]
     if sizes and block.quantity > max(sizes):
         review.report(
@@ -165,7 +165,7 @@ def _unfit_for_preemption(review: Review) -> tuple[dict[str, str], dict[str, str
     blockers = {}
     for block in flow.blocks(Queueing):
         if block.seizes and (machine := block.machine):
-            members = review.sets[machine].members if machine in review.sets else [machine]
+            members = review.members(machine)
             if not block.releases:
                 keepers.update(dict.fromkeys(members, block.name))
             elif block.hold_until_space or flow.is_blocking(block):

@@ -24,7 +24,7 @@ def _endless(model: Model) -> list[Problem]:
     causes = [
         f"the source '{block.name}' has no 'max_arrivals'"
         for block in model.blocks
-        if isinstance(block, Create) and not block.max_arrivals and block.times is None
+        if isinstance(block, Create) and not block.is_limited
         if block.schedule not in schedules or not _dies_out(schedules[block.schedule])
     ]
     causes += [f"the failure '{f.name}' recurs" for f in model.failures if f.basis == "clock"]

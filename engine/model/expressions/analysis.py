@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from engine.model.blocks import Assign
 from engine.model.distributions import DISTRIBUTIONS
 from engine.model.expressions.folding import Constants
 from engine.model.expressions.syntax import GAUGES, parse
@@ -49,8 +48,7 @@ def mean(source: float | str, model: Model) -> float | None:
     """
     term = Constants(model.parameters, model.tables).fold(parse(source))
     if model.variables and any(isinstance(inner, Name) for inner in walk(term)):
-        assigned = {t for b in model.blocks if isinstance(b, Assign) for t, _ in b.steps}
-        fixed = {name: value for name, value in model.variables.items() if name not in assigned}
+        fixed = {name: x for name, x in model.variables.items() if name not in model.assigned}
         term = Constants(fixed, model.tables).fold(term)
     return expected(term)
 

@@ -75,11 +75,8 @@ class Constants:
         function = call.function
         if function == "chain":
             return _shortened_chain(call.args)
-        if (function in PURE or function in TABLES) and (
-            values := constants(call.args)
-        ) is not None:
-            return self.apply(function, *values)
-        return call
+        values = constants(call.args) if function in PURE or function in TABLES else None
+        return call if values is None else self.apply(function, *values)
 
 
 def _shortened(function: str, args: tuple[Term, ...]) -> Term:

@@ -53,6 +53,8 @@ _SYMBOLS: dict[type[ast.AST], str] = {
     ast.GtE: ">=",
 }
 
+_OUR_KEYWORDS = ("and", "or", "not", "in", "if", "else", "True", "False")
+
 # Part types are compared ignoring case, and a setup key is a part type unless it is set.
 _CASE_BLIND = (Attribute("e_type"), Name("key"), Name("previous_key"))
 
@@ -129,7 +131,8 @@ def _term(node: ast.expr, source: str, depth: int) -> Term:
             return Call("HISTOGRAM", terms(*_edges_and_weights(node.args)))
         case ast.Call(func=ast.Name(id=name), keywords=[]):
             _check_call(name, len(node.args))
-            return Call(name, terms(*node.args) + (CLOCK,) * (name in OF_THE_CLOCK))
+            args = terms(*node.args)
+            return Call(name, (*args, CLOCK) if name in OF_THE_CLOCK else args)
     raise _not_allowed(node, source)
 
 
@@ -172,26 +175,24 @@ def _check_call(name: str, count: int) -> None:
         raise ExpressionError.because(f"There is no function '{name}'.", _function_hint(name))
     fewest, most = _ARITY[name]
     if not fewest <= count <= most:
-        wanted = {fewest: f"{fewest}", MANY: f"at least {fewest}"}.get(most, f"{fewest} or {most}")
         family = DISTRIBUTIONS.get(name)
         raise ExpressionError.because(
-            f"{name} takes {wanted} argument{'s' * (most != 1)}, not {count}.",
+            f"{name} takes {_arguments(fewest, most)}, not {count}.",
             f"Write {name}({family.parameters})." if family else "",
         )
 
 
+def _arguments(fewest: int, most: int) -> str:
+    if most == MANY:
+        return f"at least {fewest} arguments"
+    if most > fewest:
+        return f"{fewest} or {most} arguments"
+    return "1 argument" if most == 1 else f"{most} arguments"
+
+
 def _syntax_hint(source: str) -> str:
     for word in re.findall(r"\w+", source):
-        if iskeyword(word) and word not in (
-            "and",
-            "or",
-            "not",
-            "in",
-            "if",
-            "else",
-            "True",
-            "False",
-        ):
+        if iskeyword(word) and word not in _OUR_KEYWORDS:
             return f"'{word}' is a reserved word and cannot be a name."
     if re.search(r"(?<![=!<>])=(?!=)", source):
         return "Compare with ==."

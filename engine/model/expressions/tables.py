@@ -8,7 +8,7 @@ from engine.model.schema import Lookup, Table
 from engine.problems import did_you_mean
 
 
-def folded(key: Value) -> Value:
+def matched_by(key: Value) -> Value:
     """What a key is matched by: text ignores case."""
     return key.upper() if isinstance(key, str) else key
 
@@ -20,12 +20,12 @@ class _Axis:
         self.table = table
         self.mode = mode
         self.labels = labels
-        self.index = {folded(label): i for i, label in enumerate(labels)}
+        self.index = {matched_by(label): i for i, label in enumerate(labels)}
         self.ordered = sorted(label for label in labels if not isinstance(label, str))
 
     def weights(self, key: Value, extrapolate: bool) -> list[tuple[int, float]]:
         """The positions that `key` falls on or between, each with its share; none for a miss."""
-        if (position := self.index.get(folded(key))) is not None:
+        if (position := self.index.get(matched_by(key))) is not None:
             return [(position, 1)]
         if self.mode == "exact":
             return []
