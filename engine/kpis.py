@@ -53,7 +53,7 @@ def matching(pattern: str, keys: Iterable[str]) -> list[str]:
     keys = list(keys)
     if _fold(pattern) in SHORT_NAMES:
         return [SHORT_NAMES[_fold(pattern)]]
-    pieces = _fold(pattern).split("*")
+    pieces = [piece for piece in _fold(pattern).split("*") if piece]
     found = [key for key in keys if _contains_in_order(_fold(key), pieces)]
     if not found:
         raise _unknown(pattern, keys)
@@ -76,7 +76,7 @@ def _fold(text: str) -> str:
 
 def _contains_in_order(text: str, pieces: list[str]) -> bool:
     for piece in pieces:
-        _, found, text = text.partition(piece) if piece else ("", "*", text)
+        _, found, text = text.partition(piece)
         if not found:
             return False
     return True

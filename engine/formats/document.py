@@ -208,8 +208,8 @@ class Document:
 def format_of(data: Data) -> Format:
     """The format that the data is in. Ours has no `links`, and its blocks have no `params`."""
     blocks = data.get("blocks")
-    records = [data, *(blocks if isinstance(blocks, list) else [])]
-    keys = {fold(key) for record in records[:3] if isinstance(record, dict) for key in record}
+    records = [data, *(blocks[:2] if isinstance(blocks, list) else [])]
+    keys = {fold(key) for record in records if isinstance(record, dict) for key in record}
     if "schema_version" in keys or {"links", "params"} <= keys:
         from engine.formats.nagasim import NagasimFormat
 

@@ -14,8 +14,11 @@ from engine.problems import nearest_name
 
 _MAX_FAULTS = 2000  # nobody reads more
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
-_KINDS = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}
-_KINDS |= {
+_KINDS = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "str": "text",
     "date": "a date such as 2030-01-31",
     "datetime": "a date and time such as 2030-01-31T06:00",
 }

@@ -60,17 +60,7 @@ class _Line:
         header = self.table.header
         yield {"name": _free_name("source", names), "type": "CREATE", "saturated": True}, header
         for count, (row, station) in enumerate(self.stations, 1):
-            block = {"name": station.get("station"), "type": "PROCESS"}
-            for meaning in TIMES:
-                if meaning in station:
-                    value, unit = station[meaning]
-                    value = converted(value, unit or self.unit, self.unit)
-                    block[_FIELDS.get(meaning, meaning)] = value
-            if block.get("mtbf", 0) == block.get("mttr", 0) == 0:  # as people write "never fails"
-                block = {key: value for key, value in block.items() if key not in TIMES}
-            if "machines" in station:
-                block["machines"] = station["machines"]
-            yield block, row[0]
+            yield self._process(station), row[0]
             places = station.get("buffer", 0)
             if count < len(self.stations):
                 yield {"name": f"buffer_{count}", "type": "BUFFER", "capacity": places}, row[0]
@@ -79,6 +69,20 @@ class _Line:
                 hint = "`buffer` is the places after a station. Leave it empty on the last row."
                 self._refuse(row, "buffer", message, hint)
         yield {"name": _free_name("done", names), "type": "DISPOSE"}, header
+
+    def _process(self, station: dict[str, Any]) -> Data:
+        block = {"name": station.get("station"), "type": "PROCESS"}
+        for meaning in TIMES:
+            if meaning in station:
+                value, unit = station[meaning]
+                value = converted(value, unit or self.unit, self.unit)
+                block[_FIELDS.get(meaning, meaning)] = value
+        if block.get("mtbf", 0) == block.get("mttr", 0) == 0:  # as people write "never fails"
+            block.pop("mtbf", None)
+            block.pop("mttr", None)
+        if "machines" in station:
+            block["machines"] = station["machines"]
+        return block
 
     def _station_rows(self) -> list[Row]:
         """The rows, less any sums and remarks at the foot."""

@@ -39,7 +39,9 @@ def _finish_resource(entry: Entry) -> None:
         entry.ours.pop("capacity", None)  # the schedule's peak, if there is one
 
 
-DISCIPLINES = {"FIFO": "fifo", "LIFO": "lifo"} | {
+DISCIPLINES = {
+    "FIFO": "fifo",
+    "LIFO": "lifo",
     "LowestValueFirst": "lowest",
     "HighestValueFirst": "highest",
 }

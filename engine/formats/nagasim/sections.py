@@ -67,8 +67,11 @@ def _seconds_between(start: datetime, end: datetime, timezone: str) -> float:
 
 
 CALENDAR = Layout(
-    {"start": converted(None, _instant).needed, "end": converted(None, _instant)}
-    | {"timezone": text("UTC")}
+    {
+        "start": converted(None, _instant).needed,
+        "end": converted(None, _instant),
+        "timezone": text("UTC"),
+    }
 )
 SIMULATION = Layout(
     {
