@@ -20,8 +20,8 @@ from studies.doe import DoeResult, design_experiment
 from studies.doe.analysis import Analysis
 from studies.doe.designs import KNOWN
 from studies.doe.effects import Effect
-from studies.doe.result import estimates_of
 from studies.doe.wording import meanings
+from studies.summary import estimates_of
 from studies.wording import count, listing, plain_name, plus_minus, shown
 
 MAX_EFFECTS = 15

@@ -161,32 +161,32 @@ def _frontier(result: OptimizeResult) -> RenderableType:
     last = "Target" if result.target else ">Gain per place"
     rows = table([">Places", _values_heading(result), *(f">{title(key)}" for key in keys), last])
     for step in result.frontier:
-        chosen = bool(result.target and result.target.places == step.total)
+        chosen = result.target and result.target.places == step.total
         rows.add_row(
             f"{step.total:,}",
             result.spell(step),
             *(_kpi(step, key) for key in keys),
             step.verdict or _figure(step.gain_per_place, signed=True),
-            style="bold" * chosen,
+            style="bold" if chosen else "",
         )
     return rows
 
 
 def _stations(before: Candidate, after: Candidate) -> Iterator[RenderableType]:
     names = states.stations(after.kpis)
-    means = [{key: x.mean for key, x in point.kpis.items()} for point in (before, after)]
     if not names or not states.stations(before.kpis):
         return
-    changed = before.name != after.name
+    compared = [after] if before.name == after.name else [before, after]
+    means = {key: estimate.mean for key, estimate in after.kpis.items()}
     room = width() - _FIGURES - min(max(map(len, names)), _LONGEST_NAME)
     bar = max(_SHORTEST_BAR, min(room, _LONGEST_BAR))
     rows = table(["Station", ">Blocked %", ">Starved %", "With the best"])
     for name in names:
         cells = [
-            " → ".join(f"{m[f'station/{name}/{state} %']:4.1f}" for m in means[not changed :])
-            for state in ("Blocked", "Starved")
+            " → ".join(f"{point.kpis[key].mean:4.1f}" for point in compared)
+            for key in (f"station/{name}/Blocked %", f"station/{name}/Starved %")
         ]
-        rows.add_row(name, *cells, state_bar(states.state_shares(means[1], name), bar))
+        rows.add_row(name, *cells, state_bar(states.state_shares(means, name), bar))
     yield from ("", rows, state_legend())
 
 

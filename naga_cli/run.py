@@ -14,10 +14,10 @@ from naga_cli import render
 from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
 from naga_cli.study import perform, study_heading
 from naga_cli.terminal import text
+from studies.samples import BASELINE
 from studies.single_run import RunResult, run
 from studies.states import STATES, blocks, state_shares
-from studies.summary import BASELINE
-from studies.wording import UNDEFINED, listing, number, plus_minus, title
+from studies.wording import HEADLINE_KEYS, UNDEFINED, listing, number, plus_minus, title, unit_of
 
 FITS_A_SCREEN = 10  # stations; with more, the answer is repeated at the foot
 MAX_ROWS = 60  # of stations, and of buffers
@@ -72,10 +72,9 @@ def _figure(result: RunResult, key: str, style: str = "") -> Text:
 
 
 def _headline(result: RunResult) -> RenderableType:
-    rate = f"parts per {result.time_unit[:-1]}"
+    units = {key: unit_of(key, result.time_unit) for key in HEADLINE_KEYS}
     if bound := result.capacity_bound:
-        rate += f"; capacity bound {number(bound.throughput)} ({bound.station})"
-    units = {kpis.THROUGHPUT: rate, kpis.LEAD_TIME: result.time_unit, kpis.WIP: "parts"}
+        units[kpis.THROUGHPUT] += f"; capacity bound {number(bound.throughput)} ({bound.station})"
     rows = render.table(["", ""])
     for key, unit in units.items():
         after = text(f" {unit}" if key in result.kpis.keys() - result.flagged else "", "dim")

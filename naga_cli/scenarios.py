@@ -1,6 +1,5 @@
 """`naga scenarios`: a ranking, and which of its differences are real."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from naga_cli.options import COMMON, ModelArgument, Shared, shared_flags
 from naga_cli.study import perform, study_heading
 from naga_cli.terminal import text
 from studies.scenarios import WORTH_SETTLING, Scenario, ScenariosResult, compare_scenarios
-from studies.wording import PLAIN_NAMES, UNDEFINED, count, listing, plus_minus, title
+from studies.wording import HEADLINE_KEYS, UNDEFINED, count, listing, plus_minus, title
 
 MAX_ROWS = 30
 
@@ -66,8 +65,11 @@ def view(result: ScenariosResult) -> Iterator[RenderableType]:
     method = "paired" if result.comparison.paired else "Welch's"
     comparisons = count(len(result.points) - 1, "comparison")
     yield ""
-    if open_ := [p for p in points if (p.replications_to_settle or math.inf) <= WORTH_SETTLING]:
-        needs = [f"{p.replications_to_settle:,} for '{p.name}'" for p in open_]
+    if needs := [
+        f"{point.replications_to_settle:,} for '{point.name}'"
+        for point in points
+        if point.replications_to_settle and point.replications_to_settle <= WORTH_SETTLING
+    ]:
         yield f"Replications to tell from the baseline: about {listing(needs)}."
     yield text(f"★ may be best. ± is a 95% interval. Differences are {method}.", "dim")
     yield text(f"Better and worse are corrected for {comparisons}.", "dim")
@@ -91,7 +93,7 @@ def _ranking(result: ScenariosResult, points: list[Scenario]) -> RenderableType:
 
 def _other_kpis(result: ScenariosResult, points: list[Scenario]) -> Iterator[RenderableType]:
     """Those asked for, each with its differences; otherwise just the main three, side by side."""
-    others = [key for key in dict.fromkeys(result.shown or PLAIN_NAMES) if key != result.response]
+    others = [key for key in dict.fromkeys(result.shown or HEADLINE_KEYS) if key != result.response]
     if not result.shown:
         rows = render.table(["Scenario", *(f">{title(key)}" for key in others)])
         for point in filter(lambda point: point.kpis, points):

@@ -10,9 +10,7 @@ from naga_cli.render import table
 from naga_cli.study import perform
 from naga_cli.terminal import text
 from studies.verification import VerifyResult, verify
-from studies.wording import number, plus_minus
-
-_SIGNS = {"exact": "", "bound": "≤ ", "approximation": "≈ "}
+from studies.wording import number, plus_minus, theory_figure
 
 
 @shared_flags("seed", "out", "report", "json", "junit", "workers", "scheduler")
@@ -32,7 +30,7 @@ def view(result: VerifyResult) -> Iterator[RenderableType]:
         for check in checks:
             rows.add_row(
                 f"  {check.name}",
-                _SIGNS[check.kind] + number(check.theory),
+                theory_figure(check.theory, check.kind),
                 plus_minus(check.estimate),
                 text(number(check.tolerance, 2), "dim"),
                 text("✓", "green") if check.passed else text("✗", "bold red"),

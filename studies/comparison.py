@@ -6,8 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from studies.samples import Sample
-from studies.statistics import ALPHA, Estimate, estimates, subtract, t_quantile, welch_differences
-from studies.summary import Difference
+from studies.statistics import (
+    ALPHA,
+    Difference,
+    Estimate,
+    estimates,
+    subtract,
+    t_quantile,
+    welch_differences,
+)
 
 POWER = 0.84  # standard errors to spare, for an 80% chance that a comparison is settled
 

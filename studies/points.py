@@ -1,4 +1,4 @@
-"""A study's points: read from a table, and all checked before any of them is simulated."""
+"""A study's points: picked by name or read from a table, and all checked before any is simulated."""
 
 import pickle
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Union
 from engine.formats.document import Document
 from engine.formats.values import plain
 from engine.model.paths import fold
-from engine.problems import InputError, Problem
+from engine.problems import InputError, Problem, did_you_mean
 from engine.theory.bounds import is_overloaded
 from studies.evaluation.executors import Executor
-from studies.samples import Point
+from studies.samples import BASELINE, Point
 from studies.wording import listing, shown
 
 if TYPE_CHECKING:
@@ -46,6 +46,18 @@ def named_points(document: Document, table: PointTable) -> tuple[NamedPoints, li
             )
         points[name] = plain(values, name)
     return points, []
+
+
+def find_scenario(name: str, scenarios: Mapping[str, Mapping[str, Any]]) -> Point:
+    known = {BASELINE: {}, **scenarios}
+    alike = [other for other in known if other.casefold() == name.casefold()]
+    if not alike:
+        hint = did_you_mean(name, known) or f"There are: {', '.join(list(known)[:20])}."
+        raise InputError(
+            Problem("E_SCENARIO", "--scenario", f"No scenario is named '{name}'.", hint)
+        )
+    found = name if name in scenarios else alike[-1]  # the model's own 'baseline' before ours
+    return Point(found, known[found])
 
 
 def check_points(document: Document, points: Sequence[Point], executor: Executor) -> list[Point]:

@@ -9,7 +9,7 @@ from typing import Literal
 from engine import kpis
 from engine.problems import InputError, Problem
 from studies.samples import Sample
-from studies.statistics import Estimate, estimate, subtract
+from studies.statistics import UNKNOWN, Estimate, estimate, subtract
 from studies.wording import count, plus_minus
 
 Outcome = Literal["passed", "failed", "undecided"]
@@ -42,7 +42,7 @@ class Requirement:
         outcome: Outcome = "undecided"
         reason = f"{self.key} is {plus_minus(found)} after {count(found.n, 'replication')}"
         if sample.problem:
-            outcome, found, reason = "failed", estimate([]), sample.problem.message
+            outcome, found, reason = "failed", UNKNOWN, sample.problem.message
         elif sample.n and not found.n:
             outcome, reason = "failed", f"{self.key} is undefined in every replication"
         elif (margins >= 0).all():
@@ -52,11 +52,11 @@ class Requirement:
         return Verdict(self.text, sample.point.name, outcome, found, reason)
 
 
-def parse(texts: Sequence[str], keys: Sequence[str], flag: str = "--require") -> list[Requirement]:
-    return [_parse(text, keys, flag) for text in dict.fromkeys(texts)]
+def parse(texts: Sequence[str], keys: Sequence[str]) -> list[Requirement]:
+    return [_parse(text, keys) for text in dict.fromkeys(texts)]
 
 
-def _parse(text: str, keys: Sequence[str], flag: str) -> Requirement:
+def _parse(text: str, keys: Sequence[str]) -> Requirement:
     match = re.fullmatch(r"(.+)([<>])=([^<>=]+)", text)
     try:
         bound = float(match[3]) if match else math.nan
@@ -64,6 +64,6 @@ def _parse(text: str, keys: Sequence[str], flag: str) -> Requirement:
         bound = math.nan
     if not match or not math.isfinite(bound):
         message = "Expected KPI>=NUMBER or KPI<=NUMBER."
-        hint = f"Quote it for the shell: {flag} 'throughput>=0.8'."
-        raise InputError(Problem("E_REQUIREMENT", f"{flag} {text}", message, hint))
+        hint = "Quote it for the shell: --require 'throughput>=0.8'."
+        raise InputError(Problem("E_REQUIREMENT", f"--require {text}", message, hint))
     return Requirement(text, kpis.resolve(match[1].strip(), keys), match[2] == ">", bound)

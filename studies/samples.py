@@ -15,6 +15,8 @@ from studies.window import Window
 Matrix = NDArray[np.float64]
 Status = Literal["ok", "deadlock", "failed", "interrupted"]
 
+BASELINE = "Baseline"  # the name of the model as it is
+
 
 @dataclass(frozen=True)
 class Point:

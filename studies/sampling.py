@@ -12,6 +12,7 @@ from studies.samples import Point, Sample
 from studies.statistics import ALPHA, estimate
 from studies.study import Study
 
+DEFAULT_REPLICATIONS = 20  # of a run, and of each scenario
 MAX_FOR_PRECISION = 100_000
 FEWEST_TO_STOP = 10  # replications; fewer can look precise by luck, above all in a count
 SECOND_OPINION = -1  # the stage on which an unclear trend in WIP is judged again

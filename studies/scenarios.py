@@ -10,15 +10,14 @@ from engine.problems import InputError, Problem
 from studies import steady, summary
 from studies.comparison import Comparison
 from studies.models import ModelSource
-from studies.points import NamedPoints, PointTable
+from studies.points import NamedPoints, PointTable, find_scenario
 from studies.results import Result
 from studies.results.tables import Columns, dataset_columns
-from studies.samples import Point, Sample
-from studies.sampling import replicate
+from studies.samples import BASELINE, Point, Sample
+from studies.sampling import DEFAULT_REPLICATIONS, replicate
 from studies.settings import listed
-from studies.statistics import Estimate
+from studies.statistics import Difference, Estimate
 from studies.study import Study
-from studies.summary import BASELINE, Difference
 from studies.window import Window
 from studies.wording import listing, number, plain_name, plus_minus
 
@@ -168,7 +167,7 @@ def compare_scenarios(
         }
         changed = [point for point in points if point.values]
         study.piloted = changed[:: len(changed) // PILOTED + 1]
-        replications = study.replications(summary.DEFAULT_REPLICATIONS)
+        replications = study.replications(DEFAULT_REPLICATIONS)
         result = ScenariosResult(
             **replicate(study, points, replications, responses, evenly=True),
             name=study.document.name,
@@ -188,7 +187,7 @@ def _points(scenarios: NamedPoints, only: str | Sequence[str]) -> list[Point]:
         hint = "Add `scenarios` to the model, or give a table of them with --table."
         raise InputError(Problem("E_SCENARIO", "", "There are no scenarios to compare.", hint))
     names = listed(only)
-    picked = [summary.find_scenario(name, scenarios) for name in (BASELINE, *names)]
+    picked = [find_scenario(name, scenarios) for name in (BASELINE, *names)]
     rest = [] if names else [Point(name, values) for name, values in scenarios.items()]
     return list({point.name: point for point in picked + rest}.values())
 

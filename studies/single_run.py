@@ -10,15 +10,16 @@ from engine import kpis
 from engine.theory.bounds import CapacityBound, capacity_bound
 from studies import steady, summary
 from studies.models import ModelSource, load
+from studies.points import find_scenario
 from studies.results import Result
 from studies.results.tables import Columns, columns_of, dataset_columns, to_frame
-from studies.samples import Point
-from studies.sampling import replicate
+from studies.samples import BASELINE, Point
+from studies.sampling import DEFAULT_REPLICATIONS, replicate
 from studies.states import blocks, stations
 from studies.statistics import Estimate, paired_difference
 from studies.study import Study
 from studies.window import Window
-from studies.wording import listing, number, plus_minus
+from studies.wording import listing, number, plus_minus, unit_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,7 +93,7 @@ class RunResult(Result):
         if kpis.THROUGHPUT not in self.kpis:
             return "The run failed." if self.samples[0].failed else "There are no results."
         rate = plus_minus(self.kpis[kpis.THROUGHPUT])
-        answer = f"Throughput is {rate} parts per {self.time_unit[:-1]}"
+        answer = f"Throughput is {rate} {unit_of(kpis.THROUGHPUT, self.time_unit)}"
         if self.bottlenecks:
             verb = "shifts among" if len(self.bottlenecks) > 1 else "is"
             answer += f", and the bottleneck {verb} {listing(self.bottlenecks)}"
@@ -133,7 +134,7 @@ class RunResult(Result):
         return summary.summary_table([(self.samples[0].point.name, self.kpis, {})])
 
     def dataset_columns(self) -> Columns:
-        return dataset_columns(self.samples, self.samples[0].point.name != summary.BASELINE)
+        return dataset_columns(self.samples, scenarios=self.samples[0].point.name != BASELINE)
 
 
 def run(
@@ -141,7 +142,7 @@ def run(
     *,
     scenario: str | None = None,
     responses: str | Sequence[str] = (),
-    label: str = summary.BASELINE,
+    label: str = BASELINE,
     **settings: Any,
 ) -> RunResult:
     """Replicate a model, and estimate all its KPIs.
@@ -151,11 +152,11 @@ def run(
     """
     document = load(model)
     if scenario is not None:
-        chosen = summary.find_scenario(scenario, document.scenarios)
+        chosen = find_scenario(scenario, document.scenarios)
         document, label = document.with_overrides(chosen.values), chosen.name
     with Study("run", document, settings, {"responses": responses, "label": label}) as study:
         keys = study.responses(responses)
-        replications = study.replications(summary.DEFAULT_REPLICATIONS)
+        replications = study.replications(DEFAULT_REPLICATIONS)
         result = RunResult(
             **replicate(study, study.check([Point(label)]), replications, keys),
             name=study.document.name,

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,15 +34,15 @@ class Estimate:
         lb, ub = sorted((self.lb * factor, self.ub * factor))
         return Estimate(self.mean * factor, lb, ub, self.se * abs(factor), self.n)
 
-    def to_json(self) -> dict[str, float | None]:
-        return {name: x if math.isfinite(x) else None for name, x in vars(self).items()}
 
-    @classmethod
-    def from_json(cls, data: dict[str, float | None]) -> Self:
-        mean, lb, ub, se, n = (
-            math.nan if (x := data[name]) is None else x for name in ("mean", "lb", "ub", "se", "n")
-        )
-        return cls(mean, lb, ub, se, int(n))
+UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan, 0)
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    """A scenario less the baseline. `significant` allows for the number of scenarios."""
+
+    significant: bool
 
 
 def t_quantile(df: ArrayLike, alpha: float = ALPHA) -> np.ndarray:

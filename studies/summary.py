@@ -1,40 +1,18 @@
-"""What a single run and a comparison of scenarios share: names, estimates and the summary table."""
+"""From samples to the estimates that results quote, and the summary table of runs and scenarios."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+
+import numpy as np
 
 from engine import kpis
-from engine.problems import InputError, Problem, did_you_mean
-from studies.results.tables import Columns, columns_of
-from studies.samples import Point, Sample
-from studies.statistics import Estimate, estimate, estimates
+from studies.results.tables import ESTIMATE_COLUMNS, Columns, cells_of, columns_of
+from studies.samples import Sample
+from studies.statistics import UNKNOWN, Difference, Estimate, estimates
 
-BASELINE = "Baseline"
-DEFAULT_REPLICATIONS = 20
 MAX_ESTIMATES = 30_000  # in the JSON of a study's points
 
-_COLUMNS = ("KPI", "Scenario", "Mean", "LB", "UB", "N")
+_COLUMNS = ("KPI", "Scenario", *ESTIMATE_COLUMNS)
 _COLUMNS_OF_DIFFERENCES = ("Diff vs baseline", "Diff LB", "Diff UB", "Significant")
-
-
-@dataclass(frozen=True)
-class Difference(Estimate):
-    """A scenario less the baseline. `significant` allows for the number of scenarios."""
-
-    significant: bool
-
-
-def find_scenario(name: str, scenarios: Mapping[str, Mapping[str, Any]]) -> Point:
-    known = {BASELINE: {}, **scenarios}
-    alike = [other for other in reversed(known) if other.casefold() == name.casefold()]
-    if not alike:
-        hint = did_you_mean(name, known) or f"There are: {', '.join(list(known)[:20])}."
-        raise InputError(
-            Problem("E_SCENARIO", "--scenario", f"No scenario is named '{name}'.", hint)
-        )
-    found = name if name in scenarios else alike[0]
-    return Point(found, known[found])
 
 
 def keys_for_json(samples: Sequence[Sample], asked: Sequence[str]) -> list[str] | None:
@@ -51,14 +29,20 @@ def kpi_estimates(sample: Sample) -> dict[str, Estimate]:
     return {k: e for k, e in zip(sample.keys, estimates(sample.matrix), strict=True) if e.n}
 
 
+def estimates_of(sample: Sample, keys: Sequence[str]) -> dict[str, Estimate]:
+    """One for each of these keys, which is unknown where `kpi_estimates` has none."""
+    matrix = np.column_stack([sample.column(key) for key in keys])
+    return dict(zip(keys, estimates(matrix[:0] if sample.failed else matrix), strict=True))
+
+
 def summary_table(
     scenarios: Iterable[tuple[str, Mapping[str, Estimate], Mapping[str, Difference]]],
 ) -> Columns:
     """A row for each KPI of each scenario, from its name, estimates and differences."""
-    none = Difference(**vars(estimate([])), significant=False)
+    none = Difference(**vars(UNKNOWN), significant=False)
     rows = []
     for name, found, differences in scenarios:
         for key, e in found.items():
             d = differences.get(key, none)
-            rows.append((key, name, e.mean, e.lb, e.ub, e.n, d.mean, d.lb, d.ub, d.significant))
+            rows.append((key, name, *cells_of(e), d.mean, d.lb, d.ub, d.significant))
     return columns_of(_COLUMNS + _COLUMNS_OF_DIFFERENCES, rows)

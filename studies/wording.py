@@ -11,6 +11,7 @@ if TYPE_CHECKING:  # commands that simulate nothing do without NumPy
 
 UNDEFINED = "–"
 PLAIN_NAMES = {kpis.THROUGHPUT: "throughput", kpis.LEAD_TIME: "lead time", kpis.WIP: "WIP"}
+HEADLINE_KEYS = tuple(PLAIN_NAMES)
 
 
 def plain_name(key: str) -> str:
@@ -21,6 +22,12 @@ def title(key: str) -> str:
     """A KPI's name at the start of a line."""
     name = plain_name(key)
     return name if name == key else name[0].upper() + name[1:]
+
+
+def unit_of(key: str, time_unit: str) -> str:
+    """Other keys than the headline ones carry their unit in their name."""
+    rate = f"parts per {time_unit.removesuffix('s')}"
+    return {kpis.THROUGHPUT: rate, kpis.LEAD_TIME: time_unit, kpis.WIP: "parts"}.get(key, "")
 
 
 def shown(value: object) -> str:
@@ -49,13 +56,17 @@ def plus_minus(estimate: "Estimate", *, signed: bool = False) -> str:
     return f"{mean:{'+' if signed else ''},.{decimals}f} ± {half:,.{decimals}f}"
 
 
+def theory_figure(value: float, kind: str) -> str:
+    """A figure from theory, with a sign if it is not exact."""
+    return {"exact": "", "bound": "≤ ", "approximation": "≈ "}[kind] + number(value)
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def listing(names: Sequence[str], limit: int = 5) -> str:
     """Such as `a, b and c`, or `a, b and 7 more`."""
-    shown = (
-        [*names] if len(names) <= limit else [*names[: limit - 1], f"{len(names) - limit + 1} more"]
-    )
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    if len(names) > limit:
+        names = [*names[: limit - 1], f"{len(names) - limit + 1} more"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

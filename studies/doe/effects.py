@@ -15,11 +15,10 @@ from numpy.typing import NDArray
 from studies.doe.fit import TINY, Fit
 from studies.doe.terms import Floats, Kind, Term
 from studies.factors import Factor, Space, Value
-from studies.statistics import ALPHA, ROUNDING, Estimate, estimates, t_quantile
+from studies.statistics import ALPHA, ROUNDING, UNKNOWN, Estimate, estimates, t_quantile
 
 Flags = NDArray[np.bool_]
 
-UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan, 0)
 PLOTTED = 4  # interactions for each response
 
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from engine import kpis
 from engine.problems import InputError, Problem
 from studies import steady
@@ -15,10 +13,9 @@ from studies.doe.analysis import Analysis
 from studies.doe.designs import Design
 from studies.factors import Value
 from studies.results import Result
-from studies.results.tables import Columns, columns_of, to_frame
+from studies.results.tables import ESTIMATE_COLUMNS, Columns, cells_of, columns_of, to_frame
 from studies.samples import Sample
-from studies.statistics import Estimate, estimates
-from studies.summary import keys_for_json
+from studies.summary import estimates_of, keys_for_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,10 +43,10 @@ class DoeResult(Result):
     @cached_property
     def effects(self) -> "pd.DataFrame":
         """Effects and interactions, ranked by size within each response."""
-        names = ("Response", "Effect", "Kind", "Change", "Mean", "LB", "UB", "N")
+        names = ("Response", "Effect", "Kind", "Change", *ESTIMATE_COLUMNS)
         rows = (
             (
-                *(e.response, e.label, e.kind, e.change, *_figures(e.estimate)),
+                *(e.response, e.label, e.kind, e.change, *cells_of(e.estimate)),
                 *(e.separable, e.significant, ", ".join(e.aliases)),
             )
             for analysis in self.analyses
@@ -71,11 +68,11 @@ class DoeResult(Result):
     def summary_columns(self) -> Columns:
         paths = list(self.samples[0].point.values)
         rows = (
-            (sample.point.name, *sample.point.values.values(), key, *_figures(found))
+            (sample.point.name, *sample.point.values.values(), key, *cells_of(found))
             for sample in self.samples
             for key, found in estimates_of(sample, self.responses).items()
         )
-        return columns_of(("Point", *paths, "Response", "Mean", "LB", "UB", "N"), rows)
+        return columns_of(("Point", *paths, "Response", *ESTIMATE_COLUMNS), rows)
 
     def findings(self) -> dict[str, Any]:
         design = self.design
@@ -122,13 +119,3 @@ def _point(sample: Sample, keys: Sequence[str]) -> dict[str, Any]:
         "kpis": found,
         "flagged": [key for key in steady.flagged(sample) if key in found],
     }
-
-
-def estimates_of(sample: Sample, keys: Sequence[str]) -> dict[str, Estimate]:
-    """A failed point has none: the replications before its failure are only the lucky ones."""
-    matrix = np.column_stack([sample.column(key) for key in keys])
-    return dict(zip(keys, estimates(matrix[:0] if sample.failed else matrix), strict=True))
-
-
-def _figures(found: Estimate) -> tuple[float, float, float, int]:
-    return found.mean, found.lb, found.ub, found.n

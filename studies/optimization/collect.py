@@ -18,7 +18,7 @@ from studies.optimization.result import (
     Step,
     Target,
 )
-from studies.results.tables import Columns, columns_of
+from studies.results.tables import ESTIMATE_COLUMNS, Columns, cells_of, columns_of
 from studies.samples import Sample
 from studies.statistics import Estimate, estimate, estimates, paired_difference
 from studies.wording import count
@@ -148,11 +148,11 @@ def _table(lab: Lab, found: Findings, tried: list[Values]) -> Columns:
         sample = lab.best_sample(values)
         own, *rest = (estimate([] if sample.failed else q.of(sample)) for q in (response, *others))
         feasibility = _feasibility(lab, values)
-        figures = response.name, own.mean, own.lb, own.ub, own.n, feasibility, values in selected
+        figures = response.name, *cells_of(own), feasibility, values in selected
         rows.append(
             (sample.point.name, *sample.point.values.values(), *figures, *(x.mean for x in rest))
         )
-    names = ["Point", *lab.today, "Response", "Mean", "LB", "UB", "N", "Feasibility", "Selected"]
+    names = ["Point", *lab.today, "Response", *ESTIMATE_COLUMNS, "Feasibility", "Selected"]
     return columns_of([*names, *(quantity.name for quantity in others)], rows)
 
 

@@ -6,10 +6,19 @@ from engine import kpis
 from studies.doe.wording import meanings
 from studies.report import charts
 from studies.report.charts import CLEAR, UNCLEAR, Group, Interval
-from studies.report.findings import HEADLINE_KEYS, Findings, kpi, read, tile
+from studies.report.findings import Findings, kpi, read, tile
 from studies.report.page import Body, Chart, Json, Section, Table, Tile
 from studies.report.points import point_tables
-from studies.wording import count, listing, number, plain_name, plus_minus, shown, title
+from studies.wording import (
+    HEADLINE_KEYS,
+    count,
+    listing,
+    number,
+    plain_name,
+    plus_minus,
+    shown,
+    title,
+)
 
 MAX_EFFECTS = 50
 MAX_PANELS = 3

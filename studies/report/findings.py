@@ -5,15 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine import kpis
 from engine.model.schema import Model
 from studies.report.page import Json, Tile
 from studies.results.provenance import Provenance
-from studies.statistics import Estimate
-from studies.wording import plain_name, plus_minus, title
-
-HEADLINE_KEYS = (kpis.THROUGHPUT, kpis.LEAD_TIME, kpis.WIP)
-UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan, 0)
+from studies.statistics import UNKNOWN, Estimate
+from studies.wording import plain_name, plus_minus, title, unit_of
 
 
 @dataclass(frozen=True)
@@ -26,10 +22,7 @@ class Findings:
         return self.provenance.document.model()
 
     def unit(self, key: str) -> str:
-        """Other keys than these three carry their unit in their name."""
-        time = self.model.time_unit
-        units = (f"parts per {time.removesuffix('s')}", time, "parts")
-        return dict(zip(HEADLINE_KEYS, units, strict=True)).get(key, "")
+        return unit_of(key, self.model.time_unit)
 
     def measure(self, key: str) -> str:
         """A KPI with its unit, for an axis."""
@@ -40,7 +33,13 @@ class Findings:
 
 
 def read(estimate: Json | None) -> Estimate:
-    return Estimate.from_json(estimate) if estimate else UNKNOWN
+    if not estimate:
+        return UNKNOWN
+    mean, lb, ub, se = (
+        math.nan if estimate[name] is None else estimate[name]
+        for name in ("mean", "lb", "ub", "se")
+    )
+    return Estimate(mean, lb, ub, se, estimate["n"])
 
 
 def kpi(point: Mapping[str, Json], key: str) -> Estimate:

@@ -7,21 +7,12 @@ from dataclasses import replace
 from engine import kpis
 from studies.report import charts, tradeoffs
 from studies.report.charts import Group
-from studies.report.findings import (
-    HEADLINE_KEYS,
-    Findings,
-    change_tile,
-    kpi,
-    means,
-    quoted,
-    read,
-    tile,
-)
+from studies.report.findings import Findings, change_tile, kpi, means, quoted, read, tile
 from studies.report.flow import Drawing, draw
 from studies.report.page import Body, Chart, Json, Section, Table, Tile
 from studies.report.points import MAX_COLUMNS, point_tables
 from studies.states import STATES, State, stations
-from studies.wording import count, plain_name, shown, title
+from studies.wording import HEADLINE_KEYS, count, plain_name, shown, title
 
 LOSSES = [state for state in STATES if state.name in ("blocked", "starved")]
 SHORT_LINE = 24  # blocks

@@ -28,7 +28,7 @@ def point_tables(
     factors = value_headings(labels)
     headings = ["Point", *factors, *map(title, keys)]
     rows = [
-        [_name(point), *value_cells(point, labels), *(quoted(point, key) for key in keys)]
+        [point_name(point), *value_cells(point, labels), *(quoted(point, key) for key in keys)]
         for point in points
     ]
     tables = [Table(headings, rows[:10], text_columns=1 + len(factors))]
@@ -37,6 +37,6 @@ def point_tables(
     return tables
 
 
-def _name(point: Json) -> str:
+def point_name(point: Json) -> str:
     status = point.get("status", "ok")
     return str(point["name"]) if status == "ok" else f"{point['name']} ({status})"

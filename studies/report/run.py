@@ -2,11 +2,11 @@
 
 from studies.report import charts, course
 from studies.report.charts import Group
-from studies.report.findings import HEADLINE_KEYS, Findings, kpi, means, quoted, tile
+from studies.report.findings import Findings, kpi, means, quoted, tile
 from studies.report.flow import MAX_BLOCKS, Drawing, draw
 from studies.report.page import Body, Section, Table, Tile
 from studies.states import STATES, state_shares
-from studies.wording import plus_minus, title
+from studies.wording import HEADLINE_KEYS, plus_minus, title
 
 
 def body(found: Findings) -> Body:

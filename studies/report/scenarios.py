@@ -4,9 +4,10 @@ from engine import kpis
 from engine.problems import InputError
 from studies.report import charts
 from studies.report.charts import CLEAR, UNCLEAR, Group, Interval
-from studies.report.findings import HEADLINE_KEYS, Findings, change_tile, kpi, quoted, read, tile
+from studies.report.findings import Findings, change_tile, kpi, quoted, read, tile
 from studies.report.page import Body, Json, Section, Table, Tile
-from studies.wording import count, listing, plain_name, plus_minus, shown, title
+from studies.report.points import point_name
+from studies.wording import HEADLINE_KEYS, count, listing, plain_name, plus_minus, shown, title
 
 MAX_DRAWN = 40
 MAX_KEYS = 8
@@ -65,11 +66,10 @@ def _tiles(found: Findings, points: list[Json]) -> list[Tile]:
 
 def _ranking(found: Findings, points: list[Json]) -> list[Section]:
     response = found.data["response"]
-    rows = [
-        Interval(p["name"], value, MAYBE_BEST if p["may_be_best"] else BEATEN, [plus_minus(value)])
-        for p in points
-        for value in [kpi(p, response)]
-    ]
+    rows = []
+    for point in points:
+        value, group = kpi(point, response), MAYBE_BEST if point["may_be_best"] else BEATEN
+        rows.append(Interval(point["name"], value, group, [plus_minus(value)]))
     if not rows:
         return []
     caption = "Best first, with 95% intervals."
@@ -117,7 +117,7 @@ def _verdict(gap: Json, goal: str | None) -> Group:
 def _table(points: list[Json], keys: list[str]) -> Section:
     rows = [
         (
-            point["name"] if point["status"] == "ok" else f"{point['name']} ({point['status']})",
+            point_name(point),
             listing([f"{path} = {shown(value)}" for path, value in point["values"].items()], 6),
             *(quoted(point, key) for key in keys),
         )

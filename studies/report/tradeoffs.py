@@ -6,9 +6,10 @@ from itertools import combinations
 from engine import kpis
 from studies.report import charts
 from studies.report.charts import Group
-from studies.report.findings import UNKNOWN, Findings, kpi, quoted, read
+from studies.report.findings import Findings, kpi, quoted, read
 from studies.report.page import Chart, Json, Section, Table
 from studies.report.points import point_tables, value_cells, value_headings
+from studies.statistics import UNKNOWN
 from studies.wording import plus_minus, title
 
 MAX_PANELS = 6

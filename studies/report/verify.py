@@ -10,9 +10,8 @@ from studies.report import charts
 from studies.report.charts import Group, Interval
 from studies.report.findings import Findings, read
 from studies.report.page import Body, Json, Section, Tile
-from studies.wording import number, plus_minus
+from studies.wording import number, plus_minus, theory_figure
 
-SIGNS = {"exact": "", "bound": "≤ ", "approximation": "≈ "}
 REACH = 1.5  # tolerances that a chart spans to each side
 LABELS = 260  # pixels
 
@@ -60,6 +59,6 @@ def _row(check: Json) -> Interval:
     colour, verdict = (
         (charts.ACCENT, "✓ agrees") if check["passed"] else (charts.ADVERSE, "✗ disagrees")
     )
-    figures = (SIGNS[check["kind"]] + number(theory), plus_minus(simulated), verdict)
+    figures = (theory_figure(theory, check["kind"]), plus_minus(simulated), verdict)
     gap = replace(simulated, mean=mean, lb=lb, ub=ub)
     return Interval(check["name"], gap, Group("", colour, symbol), figures)

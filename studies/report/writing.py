@@ -16,7 +16,7 @@ from studies.results.destinations import check_outputs
 from studies.results.files import atomic
 from studies.results.provenance import FUNCTIONS, Provenance
 from studies.results.saved import read_saved
-from studies.summary import BASELINE
+from studies.samples import BASELINE
 from studies.wording import number, plus_minus
 
 # Each study's page is the function `body` of the module of its name.

@@ -8,12 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studies.samples import Matrix, Sample
+from studies.statistics import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
 Columns = dict[str, Sequence[Any] | NDArray[Any]]
+
+ESTIMATE_COLUMNS = ("Mean", "LB", "UB", "N")
+
+
+def cells_of(estimate: Estimate) -> tuple[float, float, float, int]:
+    return estimate.mean, estimate.lb, estimate.ub, estimate.n
 
 
 def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Columns:
@@ -40,7 +47,11 @@ def dataset_columns(samples: Sequence[Sample], scenarios: bool = False) -> Colum
             columns[path] = each(point.values.get(path) for point in points)
     columns["Seed"] = each(sample.seed for sample in samples)
     columns["Replication"] = [number for count in counts for number in range(count)]
-    columns["Status"] = [s for x in samples for s in ["ok"] * x.n + [x.status] * x.failed]
+    columns["Status"] = [
+        "ok" if number < sample.n else sample.status
+        for sample, count in zip(samples, counts, strict=True)
+        for number in range(count)
+    ]
     return {**columns, **_figures(samples, counts)}
 
 

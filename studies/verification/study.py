@@ -8,7 +8,7 @@ from engine.formats.document import document_of
 from engine.problems import InputError, Problem
 from studies.requirements import Outcome, Verdict
 from studies.results import Result
-from studies.results.tables import Columns, columns_of
+from studies.results.tables import ESTIMATE_COLUMNS, Columns, cells_of, columns_of
 from studies.samples import Point, Sample
 from studies.settings import flag
 from studies.statistics import Estimate, estimate
@@ -81,11 +81,10 @@ class VerifyResult(Result):
         }
 
     def summary_columns(self) -> Columns:
-        names = ("Group", "Check", "Kind", "Theory", "Mean", "LB", "UB", "N", "Tolerance", "Passed")
+        names = ("Group", "Check", "Kind", "Theory", *ESTIMATE_COLUMNS, "Tolerance", "Passed")
         rows = (
-            (c.group, c.name, c.kind, c.theory, e.mean, e.lb, e.ub, e.n, c.tolerance, c.passed)
+            (c.group, c.name, c.kind, c.theory, *cells_of(c.estimate), c.tolerance, c.passed)
             for c in self.checks
-            for e in [c.estimate]
         )
         return columns_of(names, rows)
 
@@ -101,7 +100,7 @@ def verify(**settings: Any) -> VerifyResult:
 def run_experiments(trials: Sequence[Experiment], settings: Mapping[str, Any]) -> VerifyResult:
     documents = [document_of({"blocks": trial.blocks}, "verification") for trial in trials]
     windows = [Window(trial.run_length, trial.run_length / 10) for trial in trials]
-    points = [Point(str(i), {}, *own) for i, own in enumerate(zip(documents, windows, strict=True))]
+    points = [Point(str(i), document=documents[i], window=windows[i]) for i in range(len(trials))]
     alpha = FALSE_ALARMS / sum(len(trial.claims) for trial in trials)
     with Study("verify", documents[0], settings) as study:
         study.window = windows[0]
