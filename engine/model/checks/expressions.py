@@ -190,7 +190,10 @@ class _Checker:
                 "This is the mean of an exponential time, so it cannot be random itself.",
                 "Give the mean, or declare a failure with any distribution under 'failures'.",
             )
-        if formula.is_time:
+        if formula.is_mean and isinstance(term, float) and term < 0:  # it cannot count as 0
+            message = f"The mean time is {term:g}."
+            self.review.report("E_NEGATIVE_TIME", where, message, "Give a positive time.")
+        elif formula.is_time:
             gap = where in self.gaps or where.endswith(".mtbf")
             check_time(self.review, where, written, term, gap)
         elif where in self.picks and isinstance(term, float | str):

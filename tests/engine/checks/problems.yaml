@@ -24,6 +24,10 @@ cases:
     source: *saturated
     line: [{<<: *m, duration: 'TRIA(1, 2, 3)', mtbf: 50, mttr: 2}, *b, {<<: *m, name: n}]
     finds: []
+  a mean time that works out negative:
+    line: [{<<: *m, mtbf: 50, mttr: shift - 5}]
+    parameters: {shift: 1}
+    finds: [E_NEGATIVE_TIME blocks.m.mttr]
   many problems at once:
     line: [{<<: *m, duration: EXPO(tme), resource: lathe}, {<<: *b, next: uot}]
     parameters: {time: 1}
