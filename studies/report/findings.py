@@ -39,7 +39,7 @@ def read(estimate: Json | None) -> Estimate:
         math.nan if estimate[name] is None else estimate[name]
         for name in ("mean", "lb", "ub", "se")
     )
-    return Estimate(mean, lb, ub, se, estimate["n"])
+    return Estimate(mean, lb, ub, se, int(estimate["n"]))
 
 
 def kpi(point: Mapping[str, Json], key: str) -> Estimate:

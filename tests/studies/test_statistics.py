@@ -5,6 +5,8 @@ import pytest
 from scipy import stats
 
 from studies.comparison import Comparison
+from studies.report.findings import read
+from studies.results.result import jsonable
 from studies.statistics import (
     Estimate,
     estimate,
@@ -41,9 +43,9 @@ def test_intervals_agree_with_scipy():
 def test_undefined_figures_are_left_out_and_never_invented():
     some, one, none = estimates([[1, 5, np.nan], [np.nan] * 3, [3, np.nan, np.nan]])
     assert (some.mean, some.n) == (2, 2)
-    assert one.to_json() == {"mean": 5, "lb": None, "ub": None, "se": None, "n": 1}
-    assert none.to_json() == estimate([]).to_json() == one.to_json() | {"mean": None, "n": 0}
-    assert Estimate.from_json(some.to_json()) == some
+    assert jsonable(one) == {"mean": 5, "lb": None, "ub": None, "se": None, "n": 1}
+    assert jsonable(none) == jsonable(estimate([])) == jsonable(one) | {"mean": None, "n": 0}
+    assert read(jsonable(some)) == some
 
 
 def test_a_large_matrix_gives_the_estimates_of_its_columns():
