@@ -8,8 +8,9 @@ import numpy as np
 from engine import kpis
 from studies import steady
 from studies.doe.designs import Design
-from studies.doe.effects import Effect, Interaction, measure, strongest_interactions, unmeasured
+from studies.doe.effects import Effect, measure, unmeasured
 from studies.doe.fit import Fit, fit_points
+from studies.doe.interactions import Interaction, strongest_interactions
 from studies.doe.surface import Surface, fit_surface
 from studies.doe.terms import Floats, as_matrix, is_grid
 from studies.samples import Sample
@@ -37,16 +38,18 @@ def analyse(
     n = _common_replications(samples)
     complete = [i for i, sample in enumerate(samples) if has_replications(sample, n)]
     all_x, space = as_matrix(design.space, design.points), design.space
-    fits: dict[tuple[int, ...], Fit] = {}
+    fits: dict[tuple[int, ...], Fit] = {}  # responses with the same points share one
     for response in responses:
         y = np.reshape([samples[i].column(response)[:n] for i in complete], (len(complete), n))
         defined = np.isfinite(y).all(axis=1)
         used = [i for i, known in zip(complete, defined, strict=True) if known]
         growing = [i for i in used if samples[i].grows] if steady.may_grow(response) else []
-        x, y, found = all_x[used], y[defined], Analysis(response, used, n, growing)
+        x, y = all_x[used], y[defined]
+        found = Analysis(response, used, n, growing)
         if len(used) > 1:
-            found.fit = fit = fits.get(tuple(used)) or fit_points(space, x)
-            fits[tuple(used)] = fit
+            if tuple(used) not in fits:
+                fits[tuple(used)] = fit_points(space, x)
+            found.fit = fit = fits[tuple(used)]
             found.balanced = (design.balanced and len(used) == len(samples)) or is_grid(x)
             found.effects = measure(fit, y, response, found.balanced)
             found.interactions = strongest_interactions(space, fit, y, response)

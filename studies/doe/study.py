@@ -57,19 +57,19 @@ def design_experiment(
         keys = study.responses(responses)
         asked = design if design is None or isinstance(design, str) else study.read_points(design)
         study.options["design"] = asked
-        plan = _plan(study, asked, factors, totals)
-        points = _points(plan)
+        chosen = _design(study, asked, factors, totals)
+        points = _points(chosen)
         replications = study.replications(REPLICATIONS)
 
-        study.piloted = _extremes(plan, points)
+        study.piloted = _extremes(chosen, points)
         if announce and len(points) * max(replications / REPLICATIONS, 1) >= LARGE:
             study.check(study.piloted)
             announce(_forecast(study, len(points), replications))
         done = replicate(study, study.check(points), replications, keys)
         result = DoeResult(
             **done,
-            design=plan,
-            analyses=list(analyse(plan, done["samples"], keys, surrogate)),
+            design=chosen,
+            analyses=list(analyse(chosen, done["samples"], keys, surrogate)),
             shown=list(dict.fromkeys(keys + study.shown)),
             window_notes=study.window.notes,
         )
@@ -80,32 +80,32 @@ def _is_file(design: str) -> bool:
     return Path(design).suffix[1:].isalpha()
 
 
-def _plan(
+def _design(
     study: Study, asked: str | NamedPoints | None, factors: list[str], totals: list[Any]
 ) -> Design:
     if isinstance(asked, Mapping):
         if factors:
             message = "A table of points names its own factors, in its headings."
             raise InputError(Problem("E_DESIGN", "--factor", message, "Leave out --factor."))
-        plan, warnings = table_design(study.document, asked, totals)
+        design, warnings = table_design(study.document, asked, totals)
         study.problems += warnings
-        return plan
+        return design
     if not (factors or totals):
         hint = "Give --factor PATH=int:LOW:HIGH ('naga inspect' lists paths), --total or a table."
         raise InputError(Problem("E_FACTOR", "--factor", "There is nothing to vary.", hint))
     return make_design(read_space(study.document, factors, totals), asked, study.seed)
 
 
-def _points(plan: Design) -> list[Point]:
-    names = plan.point_names or map(str, range(len(plan.points)))
+def _points(design: Design) -> list[Point]:
+    names = design.point_names or map(str, range(len(design.points)))
     return [
-        Point(name, plan.space.overrides(p)) for name, p in zip(names, plan.points, strict=True)
+        Point(name, design.space.overrides(p)) for name, p in zip(names, design.points, strict=True)
     ]
 
 
-def _extremes(plan: Design, points: list[Point]) -> list[Point]:
+def _extremes(design: Design, points: list[Point]) -> list[Point]:
     """The points with most factors low and most high, which an automatic window must suit."""
-    x = as_matrix(plan.space, plan.points)
+    x = as_matrix(design.space, design.points)
     height = ((x - x.min(axis=0)) / np.maximum(np.ptp(x, axis=0), 1e-300)).sum(axis=1)
     return [points[i] for i in dict.fromkeys([height.argmin(), height.argmax()])]
 
