@@ -78,6 +78,7 @@ def view(result: DoeResult) -> Iterator[RenderableType]:
     yield heading(result.provenance.model["name"], f"{design.title}, {size}")
     yield from ("", text(result.answer, "bold"))
     sections = [_effects(analysis, result) for analysis in result.analyses]
+    # Among allocations of a total, the question is which one is best.
     sections.insert(0 if design.space.totals else len(sections), _points(result))
     for section in sections:
         yield from ("", *section)
@@ -129,7 +130,7 @@ def _bars(means: list[float], clear: list[bool], cells: int) -> Iterator[Text]:
     for mean, solid in zip(means, clear, strict=True):
         length = round(abs(mean) * scale)
         colour = ("#0072B2" if mean > 0 else "#D55E00") if solid else "dim"
-        bar = text(("█" if solid else "░") * length or "■" * solid, colour)
+        bar = text(("█" * length or "■") if solid else "░" * length, colour)
         left, right = (bar, "") if mean < 0 else ("", bar)
         yield Text.assemble(" " * (axis - len(left)), left, text("│", "dim"), right)
 
@@ -148,11 +149,10 @@ def _points(result: DoeResult) -> Iterator[RenderableType]:
 def _point_table(result: DoeResult, listed: list[int]) -> Table:
     factors, first = result.design.space.factors, result.analyses[0]
     responses = [f">{plain_name(key)}" for key in result.shown]
-    needed = sum(len(f.label) + 2 for f in factors) + sum(max(len(r), 18) + 2 for r in responses)
-    apart = needed + 14 <= width()
-    headers = (
-        [f">{f.label}" for f in factors] if apart else [listing([f.label for f in factors], 12)]
-    )
+    labels = [factor.label for factor in factors]
+    needed = sum(len(label) + 2 for label in labels) + sum(max(len(r), 18) + 2 for r in responses)
+    apart = needed + 14 <= width()  # otherwise the factors share one column
+    headers = [f">{label}" for label in labels] if apart else [listing(labels, 12)]
     rows = table([">Point", *headers, *responses, ""])
     for i in listed:
         sample, values = result.samples[i], [shown(v) for v in result.design.points[i]]

@@ -93,7 +93,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if argv is None:
             _set_up_process()
-            _import_uncollected(args[0])
+            _import_without_gc(args[0])
         status = typer.main.get_command(app).main(args, "naga", standalone_mode=False, obj=args)
     except (Exception, KeyboardInterrupt) as error:
         status, problems = _explain(error, args)
@@ -118,7 +118,7 @@ def _set_up_process() -> None:
             stream.reconfigure(errors="replace")
 
 
-def _import_uncollected(command: str) -> None:
+def _import_without_gc(command: str) -> None:
     """What imports make lasts, so neither this process nor its workers need look through it."""
     gc.disable()
     if command in COMMANDS:

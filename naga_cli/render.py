@@ -55,8 +55,8 @@ def state_legend(states: Iterable[State] = STATES) -> Text:
 
 def _cells(state: State, count: int) -> Text:
     # The dark colours fill their cells, as thin strokes of them vanish on a dark terminal.
-    filled = state.name in ("down", "off-shift")
-    return text(state.glyph * count, f"not dim {'white on ' * filled}{state.colour}")
+    colour = f"white on {state.colour}" if state.name in ("down", "off-shift") else state.colour
+    return text(state.glyph * count, f"not dim {colour}")
 
 
 def width() -> int:

@@ -1,4 +1,4 @@
-"""A study's points: picked by name or read from a table, and all checked before any is simulated."""
+"""A study's points: picked by name or read from a table, and checked before any is run."""
 
 import pickle
 from collections.abc import Iterable, Mapping, Sequence

@@ -52,7 +52,7 @@ class Requirement:
         return Verdict(self.text, sample.point.name, outcome, found, reason)
 
 
-def parse(texts: Sequence[str], keys: Sequence[str]) -> list[Requirement]:
+def parse_requirements(texts: Sequence[str], keys: Sequence[str]) -> list[Requirement]:
     return [_parse(text, keys) for text in dict.fromkeys(texts)]
 
 

@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from engine.problems import Problem
 from studies import steady
-from studies.requirements import Requirement, Verdict, parse
+from studies.requirements import Requirement, Verdict
 from studies.samples import Point, Sample
 from studies.statistics import ALPHA, estimate
 from studies.study import Study
@@ -40,7 +40,6 @@ def replicate(
     `responses` are the KPI keys that `precision` applies to. Every point must meet every
     requirement, and one that is still undecided gets more replications; with `evenly`, all do.
     """
-    requirements = parse(study.settings.require, study.keys)
     problems: list[Problem] = []
     verdicts: list[Verdict] = []
     second: list[Sample] = []
@@ -49,7 +48,7 @@ def replicate(
             replications = max(replications, FEWEST_TO_STOP)
             replications, problems = _refine(study, points, replications, responses, stage)
         study.evaluator.evaluate(points, replications, stage)
-        verdicts = _decide(study, points, replications, requirements, stage)
+        verdicts = _decide(study, points, replications, stage)
         if evenly and verdicts:
             most = max(sample.n for sample in study.evaluator.finished(points, stage))
             study.evaluator.evaluate(points, max(most, replications), stage)
@@ -57,7 +56,7 @@ def replicate(
     samples = study.evaluator.finished(points, stage)
     growing = {s.point.name for s in samples + second if steady.trend(s, study.window) == "grows"}
     samples = [replace(sample, grows=sample.point.name in growing) for sample in samples]
-    on_waits = {need.text for need in requirements if steady.may_grow(need.key)}
+    on_waits = {need.text for need in study.requirements if steady.may_grow(need.key)}
     verdicts = [
         replace(verdict, outcome="failed", reason="There is no steady state")
         if verdict.point in growing and verdict.requirement in on_waits
@@ -112,11 +111,9 @@ def looks(first: int) -> tuple[list[int], float]:
     return sizes, ALPHA / len(sizes)
 
 
-def _decide(
-    study: Study, points: Sequence[Point], n: int, requirements: list[Requirement], stage: int
-) -> list[Verdict]:
+def _decide(study: Study, points: Sequence[Point], n: int, stage: int) -> list[Verdict]:
     sizes, alpha = looks(n)
-    pending = checks = [(i, need) for i in range(len(points)) for need in requirements]
+    pending = checks = [(i, need) for i in range(len(points)) for need in study.requirements]
     verdicts: dict[tuple[int, Requirement], Verdict] = {}
     for size in sizes:
         if not pending:

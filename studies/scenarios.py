@@ -84,7 +84,7 @@ class ScenariosResult(Result):
         what = plain_name(self.response)
         if not self.ranked:
             return f"No scenario has given a long-run value of {what} to rank it by."
-        leader, *_ = self.ranked
+        leader = self.ranked[0]
         value = plus_minus(leader.kpis[self.response])
         rivals = [f"'{point.name}'" for point in self.ranked[1:] if point.may_be_best]
         answer = f"'{leader.name}' {'leads' if rivals else 'is best'} on {what}, with {value}"

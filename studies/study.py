@@ -12,7 +12,6 @@ import numpy as np
 from engine import __version__, kpis
 from engine.problems import InputError, NagaError, Problem
 from engine.simulator import Simulator
-from studies import requirements
 from studies.evaluation.checkpoint import Checkpoint
 from studies.evaluation.executors import Executor, WorkersLost
 from studies.evaluation.executors.cpus import usable_cpus
@@ -28,6 +27,7 @@ from studies.points import (
     ignored_settings,
     named_points,
 )
+from studies.requirements import parse_requirements
 from studies.results import Interrupted, Result, Unfinished
 from studies.results.destinations import check_outputs
 from studies.results.files import too_large
@@ -81,11 +81,8 @@ class Study:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        if self.settings.require:
-            requirements.parse(self.settings.require, self.keys)
-        matches = (
-            key for pattern in self.settings.kpi for key in kpis.matching(pattern, self.keys)
-        )
+        self.requirements = parse_requirements(self.settings.require, self.keys)
+        matches = (key for text in self.settings.kpi for key in kpis.matching(text, self.keys))
         self.shown = list(dict.fromkeys(matches))  # the keys that `kpi` asks for
         self._check_size(1)
         outputs = self.settings.outputs

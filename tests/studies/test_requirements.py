@@ -6,7 +6,7 @@ from scipy import stats
 
 import studies
 from engine.kpis import THROUGHPUT
-from studies.requirements import parse
+from studies.requirements import parse_requirements
 from studies.samples import Point, Sample
 from studies.sampling import looks
 from tests.studies.small_models import line, pair, queue
@@ -31,7 +31,7 @@ def test_a_close_call_gets_more_replications_within_a_limit(requirement, outcome
 
 
 def test_looking_repeatedly_passes_a_borderline_model_no_more_often_than_one_look():
-    [requirement], trials = parse(["x>=0"], ["x"]), 1500
+    [requirement], trials = parse_requirements(["x>=0"], ["x"]), 1500
     sizes, alpha = looks(20)
     passed = 0
     for values in np.random.default_rng(0).normal(size=(trials, 320, 1)):
