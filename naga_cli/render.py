@@ -3,14 +3,28 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 
-from rich.console import RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from naga_cli.terminal import console, text
+from naga_cli.terminal import console, printable, text
 from studies.states import STATES, State
 
 NO_STEADY_STATE = text("no steady state", "yellow")
+_NARROWEST_TEXT = 8  # cells, for a table's column of text
+
+
+class _WholeTable(Table):
+    """Runs past a narrow terminal, where Rich would drop its text and cut digits off figures."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        least = 2 * (len(self.columns) - 1)  # between the columns
+        for column in self.columns:
+            widest = max(cell_len(printable(cell)) for cell in (column.header, *column.cells))
+            least += widest if column.no_wrap else min(widest, _NARROWEST_TEXT)
+        wide_enough = options.update_width(max(options.max_width, least))
+        return super().__rich_console__(console, wide_enough)
 
 
 def heading(title: str, detail: str = "") -> Text:
@@ -19,7 +33,7 @@ def heading(title: str, detail: str = "") -> Text:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[RenderableType]] = ()) -> Table:
     """A table without rules. A header that starts with `>` aligns its column to the right."""
-    grid = Table(
+    grid = _WholeTable(
         box=None, pad_edge=False, header_style="dim", show_header=any(h.strip(">") for h in headers)
     )
     for header in headers:

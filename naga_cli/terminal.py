@@ -6,18 +6,15 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, RenderableType
 from rich.segment import Segment, Segments
-from rich.table import Table
 from rich.text import Text
 
 from engine.problems import Problem
 
 PIPE_WIDTH = 100
-_NARROWEST_TEXT = 8  # cells, for a table's column of text
 # Stands for the spaces around ± until lines are broken. Rich breaks even at a no-break space.
-_GLUE = "\ufdd0"
+_GLUE = "\N{BRAILLE PATTERN BLANK}"
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _VISIBLE = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
 _ASCII = str.maketrans(
@@ -61,31 +58,16 @@ def show(*renderables: RenderableType, stderr: bool = False) -> None:
 
 
 def _segments(screen: Console, renderable: RenderableType) -> Iterator[Segment]:
-    for line in Segment.split_lines(screen.render(renderable, _layout(screen, renderable))):
+    # Off a terminal a sentence stays on one line, so that a log can be searched for it.
+    unbroken = isinstance(renderable, str | Text) and not screen.is_terminal
+    options = screen.options.update(no_wrap=True, overflow="ignore") if unbroken else None
+    for line in Segment.split_lines(screen.render(renderable, options)):
         while line and not line[-1].text.strip():
             line.pop()
         for piece in line:
             content = piece.text.rstrip() if piece is line[-1] else piece.text
             yield Segment(printable(content).replace(_GLUE, " "), piece.style)
         yield Segment.line()
-
-
-def _layout(screen: Console, renderable: RenderableType) -> ConsoleOptions:
-    if isinstance(renderable, Table):
-        # Rich would fit a wide table by dropping its text and cutting digits off its figures.
-        return screen.options.update_width(max(screen.width, _least_width(renderable)))
-    if screen.is_terminal:
-        return screen.options
-    # Off a terminal a sentence stays on one line, so that a log can be searched for it.
-    return screen.options.update(no_wrap=True, overflow="ignore")
-
-
-def _least_width(table: Table) -> int:
-    width = 2 * (len(table.columns) - 1)  # between the columns
-    for column in table.columns:
-        widest = max(cell_len(printable(cell)) for cell in (column.header, *column.cells))
-        width += widest if column.no_wrap else min(widest, _NARROWEST_TEXT)
-    return width
 
 
 def show_problems(problems: Iterable[Problem]) -> None:

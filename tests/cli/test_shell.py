@@ -31,7 +31,7 @@ def test_each_help_has_an_example(naga, command):
     ("args", "unwanted"),
     [
         (["--help"], {"numpy", "studies"}),
-        (["validate", "line_with_buffers"], {"numpy", "engine.simulator"}),
+        (["validate", "line_with_buffers"], {"numpy", "engine.simulator", "rich.table"}),
         (["run", *QUICK], {"pandas", "scipy", "pyarrow", "optuna", "plotly"}),
     ],
 )
