@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import studies
 from benchmarks.flows import line
-from benchmarks.timing import NAGA, best_of, call, command
+from benchmarks.timing import NAGA, call, command, in_turns
 
 IMPORTS = "import typer, rich.console, numpy; from pydantic import BaseModel"
 FACTOR = "blocks.buffer_?.capacity=int:1:6"
@@ -19,7 +19,7 @@ def main() -> None:
         large = Path(folder, "fifty_stations.json")
         scenarios = {f"More after {i}": {f"blocks.buffer_{i}.capacity": 9} for i in (10, 25, 40)}
         large.write_text(json.dumps({**line(50, mtbf=200, mttr=8), "scenarios": scenarios}))
-        imports, help_, validate = best_of(
+        imports, help_, validate = in_turns(
             15,
             [
                 command(sys.executable, "-c", IMPORTS),
@@ -49,5 +49,5 @@ def _studies(model: str | Path, imports: float) -> None:
 
 
 def _row(label: str, words: list[object], function: partial[object], imports: float) -> None:
-    whole, inside = best_of(2, [command(NAGA, *words), call(function)])
+    whole, inside = in_turns(2, [command(NAGA, *words), call(function)])
     print(f"{label:32}{whole:9.2f}{whole / imports:11.1f}{inside:10.2f}", flush=True)

@@ -6,11 +6,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import studies
 from benchmarks.flows import closed_queue, line
-from benchmarks.timing import NAGA, Timer, best_of, call, command, per_operation
+from benchmarks.timing import NAGA, Timer, call, command, in_turns, one_core, per_operation
+
+ROUNDS = 25
 
 # A child starts with its parent's peak, so a small process must launch the one that is measured.
 PEAK_KILOBYTES = """
@@ -21,22 +24,41 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 
 def main() -> None:
-    print("Ten times as much takes so many times as long:")
-    _compare("run length", 5, *(_run(run_length=n, replications=2) for n in (1e5, 1e6)))
-    _compare("replications", 5, *(_run(run_length=300, replications=n) for n in (500, 5000)))
-    _compare("design points", 5, _design(50), _design(500))
-    print("Ten times as many take so many times as long an operation:")
-    for few in (5, 10, 100):
-        timers = (per_operation(line(n), 1.5e6) for n in (few, 10 * few))
-        _compare(f"stations, from {few}", 9, *timers)
-    for discipline in ("fifo", "lowest"):
-        timers = (per_operation(closed_queue(n, discipline), 5e5) for n in (1000, 10000))
-        _compare(f"parts queued, from 1,000, {discipline}", 9, *timers)
+    _jobs()
+    _operations()
     with TemporaryDirectory() as folder:
         model = Path(folder, "line.json")
         model.write_text(json.dumps(line(10)))
         _memory([NAGA, "run", model, "--warmup", 100])
         _workers([NAGA, "run", model, "--warmup", 100, "--run-length", 1e5])
+
+
+@one_core()
+def _jobs() -> None:
+    print("Ten times as much takes so many times as long:")
+    for label, (small, large) in {
+        "run length": [_run(run_length=n, replications=2) for n in (5e4, 5e5)],
+        "replications": [_run(run_length=300, replications=n) for n in (200, 2000)],
+        "design points": [_design(n) for n in (20, 200)],
+    }.items():
+        _compare(label, partial(_mean_of_ten, small), large)  # turns of equal length
+
+
+def _mean_of_ten(timer: Timer) -> float:
+    return fmean(timer() for _ in range(10))
+
+
+@one_core()
+def _operations() -> None:
+    print("Ten times as many take so many times as long an operation:")
+    for few in (5, 10, 100):
+        operations = max(1e6, 4e4 * few)
+        timers = (per_operation(line(n), operations) for n in (few, 10 * few))
+        _compare(f"stations, from {few}", *timers)
+    for discipline in ("fifo", "lowest"):
+        for few in (10, 100, 1000):
+            timers = (per_operation(closed_queue(n, discipline), 5e5) for n in (few, 10 * few))
+            _compare(f"parts queued, from {few}, {discipline}", *timers)
 
 
 def _run(**settings: float) -> Timer:
@@ -50,8 +72,9 @@ def _design(points: int) -> Timer:
     return call(partial(study, design=f"lhs:{points}"))
 
 
-def _compare(label: str, rounds: int, small: Timer, large: Timer) -> None:
-    first, second = best_of(rounds, [small, large])
+def _compare(label: str, small: Timer, large: Timer) -> None:
+    small()  # the first call imports
+    first, second = in_turns(ROUNDS, [small, large])
     print(f"  {label:36}{second / first:6.2f}x", flush=True)
 
 
@@ -66,14 +89,14 @@ def _memory(study: list[object]) -> None:
 
 def _workers(study: list[object]) -> None:
     """Two separate commands with half the work each show the most that the machine can give."""
-    half = command(*study, "--replications", 100, "--workers", 1)
+    half = command(*study, "--replications", 300, "--workers", 1)
 
     def two_halves() -> None:
         with ThreadPoolExecutor() as threads:
             threads.submit(half)
             threads.submit(half)
 
-    whole = [command(*study, "--replications", 200, "--workers", n) for n in (1, 2)]
-    one, two, apart = best_of(3, [*whole, call(two_halves)])
+    whole = [command(*study, "--replications", 600, "--workers", n) for n in (1, 2)]
+    one, two, apart = in_turns(3, [*whole, call(two_halves)])
     print(f"One worker {one:.1f} s, two {two:.1f} s: {one / two:.2f}x")
     print(f"Two commands side by side, with half each, {apart:.1f} s: {one / apart:.2f}x")

@@ -1,11 +1,13 @@
-"""Timers. Rivals take turns and the best of each counts, so a busy moment hurts no ratio."""
+"""Timers. Rivals take turns, so that the host's busy and quiet spells fall on all alike."""
 
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.flows import Model
 from engine.simulator import Simulator
@@ -15,9 +17,21 @@ NAGA = Path(sys.executable).with_name("naga")
 Timer = Callable[[], float]
 
 
-def best_of(rounds: int, timers: Sequence[Timer]) -> list[float]:
+def in_turns(rounds: int, timers: Sequence[Timer]) -> list[float]:
+    """The mean of each timer. The best turn would favour whichever has the shortest turns."""
     results = [[timer() for timer in timers] for _ in range(rounds)]
-    return [min(column) for column in zip(*results, strict=True)]
+    return [fmean(column) for column in zip(*results, strict=True)]
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """For this process and those that it starts: each core of a shared host has its own pace."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def per_operation(model: Model, operations: float) -> Timer:
@@ -54,3 +68,17 @@ def command(*words: object) -> Timer:
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     arguments = [str(word) for word in words]
     return call(lambda: subprocess.run(arguments, env=environment, capture_output=True, check=True))
+
+
+@contextmanager
+def asking(*words: object) -> Iterator[Callable[..., str]]:
+    """A peer's process, which waits between its turns and answers a line with a line."""
+    arguments = [str(word) for word in words]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, text=True) as process:
+
+        def ask(*question: object) -> str:
+            print(*question, file=process.stdin, flush=True)
+            return process.stdout.readline()
+
+        yield ask
