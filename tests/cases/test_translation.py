@@ -30,6 +30,7 @@ def test_calendar_end_counts_real_time_across_a_clock_change():
     [
         ("Constant", {}, 1),
         ("Exponential", {"rate": "2 + 2"}, 0.25),
+        ("Exponential", {"rate": "1 / 4 + 1"}, 0.8),
         ("Erlang", {"k": 3, "rate": 2}, 1.5),
         ("Gamma", {"alpha": 3, "beta": 2}, 6),
         ("Lognormal", {"mu": 1, "sigma": 0.5}, math.exp(1.125)),
@@ -233,3 +234,16 @@ def test_a_shift_calls_up_no_more_units_than_the_fleet_has():
     # The job that starts at 8 keeps its worker until 12, and 20 more jobs fit in from 20 on.
     assert kpis["system/Total Entities Completed"] == 3 + 20
     assert kpis["resource/Crew/Scheduled Capacity Avg"] == pytest.approx(0.92)
+
+
+@pytest.mark.parametrize(
+    ("rate", "expected"),
+    [
+        ("1.0 / entity.id", "EXPO(entity.id)"),
+        ("1 / entity.id / 2", "EXPO(1 / (1 / entity.id / 2))"),
+    ],
+)
+def test_a_rate_that_is_the_inverse_of_a_mean_becomes_that_mean(rate, expected):
+    data = line()
+    data["blocks"][1]["params"] |= {"distribution": "Exponential", "dist_params": {"rate": rate}}
+    assert model_of(data).blocks[1].duration == expected

@@ -1,6 +1,7 @@
 """Turns a distribution with its parameters and unit into one of our expressions."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -31,6 +32,12 @@ def _fill(template: str, given: Data) -> str:
     return template.format_map(
         {key: f"({value})" if isinstance(value, str) else value for key, value in given.items()}
     )
+
+
+def _exponential(given: Data) -> str:
+    """A mean can only be given as the rate `1 / mean`, which need not be inverted twice a draw."""
+    inverse = re.fullmatch(r"\s*1(?:\.0*)?\s*/\s*([A-Za-z_][\w.]*)\s*", str(given["rate"]))
+    return f"EXPO({inverse[1]})" if inverse else _fill("EXPO(1 / {rate})", given)
 
 
 def _erlang(given: Data) -> str:
@@ -82,7 +89,7 @@ DISTRIBUTIONS = {
     "CustomExpression": Distribution({"expression": "1"}, lambda given: given["expression"]),
     "Uniform": Distribution({"low": 0.0, "high": 1.0}, "UNIF({low}, {high})"),
     "DiscreteUniform": Distribution({"low": 0.0, "high": 1.0}, "DUNIF({low}, {high})"),
-    "Exponential": Distribution({"rate": 1.0}, "EXPO(1 / {rate})", ("rate",)),
+    "Exponential": Distribution({"rate": 1.0}, _exponential, ("rate",)),
     "Erlang": Distribution({"k": 1.0, "rate": 1.0}, _erlang, ("k", "rate")),
     "Gamma": Distribution(
         {"alpha": 1.0, "beta": 1.0}, "GAMMA({alpha} * {beta}, 1 / sqrt({alpha}))", ("alpha", "beta")
