@@ -18,8 +18,10 @@ FLAGS = [
     "-ffp-contract=off",  # fused multiply-adds would make results depend on the processor
     "-fno-semantic-interposition",
     "-fno-tree-slp-vectorize",  # reading two fields at once stalls if they were written apart
+    "--param=builtin-expect-probability=100",  # or a few error checks make the rest look rare
     # Error handling makes mypyc's small functions look too big to inline.
-    "--param=max-inline-insns-auto=160",
+    "--param=max-inline-insns-auto=130",
+    "--param=inline-unit-growth=150",
     "--param=early-inlining-insns=20",
 ]
 

@@ -1,5 +1,7 @@
 """The product's limits. Each is far above real use, and past it the refusal is quick."""
 
+from typing import Final
+
 MAX_FILE_BYTES = 20_000_000  # also bounds the text in a model once its aliases are expanded
 MAX_UNPACKED_BYTES = 50_000_000  # of a workbook, which is a zip archive
 MAX_SHEETS = 20  # that are searched for a table
@@ -17,5 +19,5 @@ MAX_TEXT_LENGTH = 1000  # characters that an expression joins
 MAX_JOINED_TEXTS = 200_000  # different ones in one replication
 
 MAX_POINTS = 100_000  # in one design
-MAX_PARTS = 5_000_000  # in the system at one time
-MAX_EVENTS_AT_ONCE = 5_000_000  # without the clock moving
+MAX_PARTS: Final = 5_000_000  # in the system at one time
+MAX_EVENTS_AT_ONCE: Final = 5_000_000  # without the clock moving

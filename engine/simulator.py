@@ -58,9 +58,7 @@ class Simulator:
     def run(self, seed: int, replication: int, pulse: Pulse | None = None) -> dict[str, float]:
         """All KPIs, with NaN for those that are undefined. `pulse` is called every few ms."""
         with _collected_afterwards():
-            kpis = self._start(seed, replication, pulse).measure(self.run_length, self.warmup)
-            self._plan.scope.finish()
-        return kpis
+            return self._measure(self._start(seed, replication, pulse))
 
     def series(self, seed: int, replication: int, intervals: int) -> Series:
         """The course of a replication from time 0, warm-up included."""
@@ -97,6 +95,11 @@ class Simulator:
         """A row for each station and buffer at time 0, and whenever a block's state changes."""
         end = min(until, self.run_length or math.inf)
         return trace(self._start(seed, replication), end, max_rows)
+
+    def _measure(self, run: Replication) -> dict[str, float]:
+        kpis = run.measure(self.run_length, self.warmup)
+        run.abandon()
+        return kpis
 
     def _start(self, seed: int, replication: int, pulse: Pulse | None = None) -> Replication:
         return Replication(self._plan, seed, replication, self.run_length, pulse or _no_pulse)

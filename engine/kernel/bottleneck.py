@@ -5,7 +5,10 @@ This is Roser's active-period method. Queue lengths would blame whatever stands 
 
 from __future__ import annotations
 
+import math
 from typing import Final, final
+
+from mypy_extensions import i64
 
 from engine.kernel.statistics import Ledger
 
@@ -19,6 +22,8 @@ class Period:
 
     def __init__(self, ledger: Ledger) -> None:
         self.active = False
+        self.station: i64 = 0  # its place in the model, from 1; 0 for a resource that is none
+        self.began = -1.0
         self.ended = -1.0
         self.in_ring = False
         self.time_led: Final = ledger.tally()
@@ -36,11 +41,19 @@ class Bottleneck:
         nobody = Period(ledger)  # marks the ring's ends, and leads while no station is active
         nobody.before = nobody.after = nobody
         nobody.active = True
+        nobody.began = math.nan  # so it ties with none
         self._nobody: Final = nobody
         self._calendar: Final = ledger.calendar
         self._leader = nobody
         self._since = 0.0
         self._in_doubt = True
+        self._stations: i64 = 0
+
+    def admit(self, period: Period) -> None:
+        """Enter a station, in the model's order."""
+        if period.station == 0:
+            self._stations += 1
+            period.station = self._stations
 
     def switch(self, period: Period) -> None:
         """Start or end a period."""
@@ -50,6 +63,7 @@ class Bottleneck:
         if period.active:
             period.ended = now
         elif period.ended != now:
+            period.began = now
             self._move_to_end(period)
         period.active = not period.active
         if self._leader is period or self._leader is self._nobody:
@@ -73,6 +87,15 @@ class Bottleneck:
         self._nobody.after = first
         self._leader = first
         self._in_doubt = False
+        if first.after.began == first.began:
+            self._break_tie(first)
+
+    def _break_tie(self, period: Period) -> None:
+        """Stations start together when one unblocks those before it, so the last one leads."""
+        while period.began == self._leader.began:
+            if period.active and period.station > self._leader.station:
+                self._leader = period
+            period = period.after
 
     def _move_to_end(self, period: Period) -> None:
         if period.in_ring:

@@ -41,7 +41,7 @@ def check_for_knot(waits: list[Wait], holding: list[Part], seed: str) -> None:
     wait_of: dict[Part, Wait] = {}
     for wait in waits:
         for part in wait.parts:
-            if part.key == 0 and (part in in_the_way or part.members):  # a timer ends a wait
+            if not part.is_set() and (part in in_the_way or part.members):  # a timer ends a wait
                 wait_of[part] = wait
     for part in holding:
         if part in wait_of:
@@ -114,9 +114,8 @@ def _knot_error(start: Wait, wait_of: dict[Part, Wait], seed: str) -> RunError:
                 wait = wait_of.get(part)
                 if wait is not None and wait.stuck:
                     closed_at = max(closed_at, part.since)
-                    links[f"a part in {(part.holder or part.block).name} waits for {wait.need}"] = (
-                        None
-                    )
+                    place = (part.holder or part.block).name
+                    links[f"a part in {place} waits for {wait.need}"] = None
                     if wait not in seen:
                         seen.add(wait)
                         found.append(wait)

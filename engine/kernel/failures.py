@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Final, final
 
-from engine.kernel.calendar import Event
+from engine.kernel.events import Event
 from engine.kernel.resources import Resource
 from engine.kernel.units import Unit
 from engine.kernel.world import World

@@ -9,10 +9,10 @@ from mypy_extensions import i64
 
 from engine.kernel.deadlock import Obstacle
 from engine.kernel.lanes import Lane
-from engine.kernel.movers import ACTIVITIES, HANDLING, IDLE, TRAVEL_EMPTY, TRAVEL_LOADED, Mover
-from engine.kernel.network import Way
+from engine.kernel.movers import HANDLING, IDLE, TRAVEL_EMPTY, TRAVEL_LOADED, Logbook, Mover
 from engine.kernel.part import Part
 from engine.kernel.resources import Resource
+from engine.kernel.sheet import Sheet
 from engine.kernel.statistics import percent
 from engine.kernel.units import Unit
 from engine.kernel.world import World
@@ -54,19 +54,16 @@ class Call(Lane):
 
 @final
 class Fleet(Resource):
-    def __init__(self, spec: handling.Fleet, movers: list[Mover], world: World) -> None:
+    def __init__(self, spec: handling.Fleet, world: World) -> None:
+        log = Logbook(spec, world)
+        movers = _movers(spec, log)
         super().__init__(spec, [*movers], world)
-        speed = spec.speed or 1.0
         self.finishes_jobs = True
         self.charges_parts = spec.kind == "worker"  # a vehicle's cost is its fleet's alone
         self.spec = spec
         self.world: Final = world
         self.movers: Final = movers
-        self.shortest = world.plan.roads.shortest
-        self.loaded = world.plan.roads.at_speed(speed)
-        self.empty = world.plan.roads.at_speed(spec.speed_empty or speed)
-        self.activities = world.ledger.totals(ACTIVITIES)
-        self.distances = world.ledger.totals(ACTIVITIES)
+        self._log: Final = log
         self.escorted_trips = world.ledger.tally()
         self._nearest_call_first = spec.dispatch == "nearest"
         self._selects_nearest = spec.select == "nearest"
@@ -80,16 +77,22 @@ class Fleet(Resource):
         return mover
 
     def offer(self, lane: Lane) -> Resource | None:
-        return self if self.wanted == 0 and self._best_slot(lane) >= 0 else None
+        return self if self.wanted == 0 and self._can_answer(lane) else None
 
     def next_lane(self) -> Lane | None:
         """A call for a skill that no free unit has is passed over."""
         best: Lane | None = None
         for lane in self.lanes:
-            if lane.queue.size > 0 and self._best_slot(lane) >= 0:  # noqa: SIM102
+            if lane.queue.size > 0 and self._can_answer(lane):  # noqa: SIM102
                 if best is None or self._goes_before(lane, best):
                     best = lane
         return best
+
+    def _can_answer(self, call: Lane) -> bool:
+        assert isinstance(call, Call)
+        if call.skill is None:
+            return self.free > 0
+        return self._best_slot(call) >= 0
 
     def _goes_before(self, lane: Lane, other: Lane) -> bool:
         if self._nearest_call_first and lane.priority == other.priority:
@@ -110,14 +113,14 @@ class Fleet(Resource):
 
     def select(self, call: Call) -> None:
         """Bring the unit that is to answer the call to the top of the stack."""
-        slot = self._best_slot(call)
-        chosen = self._free_mover(slot)
-        self.free_units[slot] = self.free_units[self.free - 1]
-        self.free_units[self.free - 1] = chosen
-        self._last_selected = chosen.index
+        top = self.free - 1
+        slot = self._best_slot(call) if top > 0 else top
+        if slot != top:
+            units = self.free_units
+            units[slot], units[top] = units[top], units[slot]
+        self._last_selected = self._free_mover(top).index
 
-    def _best_slot(self, call: Lane) -> i64:
-        assert isinstance(call, Call)
+    def _best_slot(self, call: Call) -> i64:
         best: i64 = -1
         best_index: i64 = 0
         best_score = 0.0
@@ -155,32 +158,35 @@ class Fleet(Resource):
             unit.go_home()
         super().take_back(unit)
 
-    def count_way(self, way: Way) -> None:
-        leg: Way | None = way
-        while leg is not None and leg.hop is not None:
-            self.world.crossings.of[leg.hop.segment] += 1
-            leg = leg.before
-
     def catch_up(self) -> None:
         super().catch_up()
         for mover in self.movers:
             mover.book_time()
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         super().report(kpis)
-        time = self.activities.of
+        time = self._log.times
         whole = len(self.movers) * self.ledger.length()
-        trips = self.seizes.count + self.escorted_trips.count
-        row = f"fleet/{self.name}/"
-        kpis[row + "Vehicles"] = float(len(self.movers))
-        kpis[row + "Trips"] = trips
-        kpis[row + "Loads per Trip"] = 1.0 if trips else math.nan
-        kpis[row + "Distance Loaded"] = self.distances.of[TRAVEL_LOADED]
-        kpis[row + "Distance Empty"] = self.distances.of[TRAVEL_EMPTY]
-        kpis[row + "Travel Loaded %"] = percent(time[TRAVEL_LOADED], whole)
-        kpis[row + "Travel Empty %"] = percent(time[TRAVEL_EMPTY], whole)
-        kpis[row + "Load/Unload %"] = percent(time[HANDLING], whole)
-        kpis[row + "Held %"] = 0.0  # no part keeps a vehicle between trips
-        kpis[row + "Idle %"] = percent(time[IDLE], whole)
-        kpis[row + "Avg Request Wait"] = self.waits.mean()
-        kpis[row + "Max Request Wait"] = self.waits.largest if self.waits.count else math.nan
+        trips = self.seizes + self.escorted_trips.count
+        kpis.row("fleet", self.name)
+        kpis.put("Vehicles", float(len(self.movers)))
+        kpis.put("Trips", trips)
+        kpis.put("Loads per Trip", 1.0 if trips else math.nan)
+        kpis.put("Distance Loaded", self._log.distances[TRAVEL_LOADED])
+        kpis.put("Distance Empty", self._log.distances[TRAVEL_EMPTY])
+        kpis.put("Travel Loaded %", percent(time[TRAVEL_LOADED], whole))
+        kpis.put("Travel Empty %", percent(time[TRAVEL_EMPTY], whole))
+        kpis.put("Load/Unload %", percent(time[HANDLING], whole))
+        kpis.put("Held %", 0.0)  # no part keeps a vehicle between trips
+        kpis.put("Idle %", percent(time[IDLE], whole))
+        kpis.put("Avg Request Wait", self.waits.mean())
+        kpis.put("Max Request Wait", self.waits.largest if self.waits.count else math.nan)
+
+
+def _movers(spec: handling.Fleet, log: Logbook) -> list[Mover]:
+    roads = log.roads
+    home = roads.node(spec.home or next(iter(roads.node_names), None))
+    return [
+        Mover(index, roads.node(unit.home) if unit.home else home, unit.skills, log)
+        for index, unit in enumerate(spec.units)
+    ] or [Mover(index, home, [], log) for index in range(spec.count)]

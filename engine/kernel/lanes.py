@@ -27,6 +27,7 @@ class Lane:
         self.calendar: Final = block.calendar
         self.pool: Final = pool
         self._queued: Final = pool.queued
+        self._rank: Final = pool.rank
         self.quantity = quantity
         self.priority = priority
         self.is_for_set = not isinstance(pool, Resource)
@@ -37,7 +38,7 @@ class Lane:
 
     def open(self) -> None:
         """Make the lane known to all who can serve it."""
-        for pool in {self.pool, *self.pool.members()}:
+        for pool in [self.pool, *self.pool.members] if self.is_for_set else [self.pool]:
             pool.lanes.append(self)
             pool.is_used = True
 
@@ -56,15 +57,13 @@ class Lane:
     def stamp(self, part: Part) -> None:
         part.ticket = self.world.next_ticket()
         part.since = self.calendar.now
-        rank = self.pool.rank
-        part.rank = 0.0 if rank is None else rank.value(part)
+        part.rank = 0.0 if self._rank is None else self._rank.value(part)
 
     def join(self, part: Part) -> None:
-        pool = self.pool
         self.queue.push(part)
-        pool.wanted += 1
+        self.pool.wanted += 1
         self._queued.add(self.calendar.now, self.weight * part.presence)
-        pool.wake()
+        self.pool.wake()
 
     def leave(self, part: Part) -> None:
         """Withdraw a request, which may let those behind it through."""
@@ -87,12 +86,12 @@ class Lane:
 
     def seize(self, part: Part, resource: Resource) -> None:
         """For the block to call once it has taken the part off its last machine."""
-        left = resource.free - self.quantity
-        while resource.free > left:
-            resource.give(part, self)
+        resource.give(part, self)
+        if self.quantity > 1:
+            resource.give_more(part, self)
         if self.is_for_set:
             self.pool.seized.add(self.calendar.now, float(self.quantity))
-            self.pool.seizes.count += 1
+            self.pool.seizes += 1
 
     def goes_before(self, other: Lane) -> bool:
         if self.priority != other.priority:
@@ -100,19 +99,17 @@ class Lane:
         return goes_before(self.queue.first(), other.queue.first())
 
     def rerank(self) -> None:
-        rank = self.pool.rank
-        assert rank is not None
-        parts = self.queue.parts()
-        self.queue.size = 0
-        for part in parts:
-            part.rank = rank.value(part)
+        assert self._rank is not None
+        for part in self.queue.parts():
+            self.queue.remove(part)
+            part.rank = self._rank.value(part)
             self.queue.push(part)
 
     def wait(self) -> Wait | None:
         """What keeps the waiting parts from being served."""
         if self.queue.size == 0:
             return None
-        obstacles = [self.obstacle(member) for member in self.pool.members()]
+        obstacles = [self.obstacle(member) for member in self.pool.members]
         need = f"{self.pool.name} at {self.block.name}"
         return Wait(self.queue.parts(), need, [found for found in obstacles if found is not None])
 
@@ -123,7 +120,7 @@ class Lane:
             return None
         if not resource.reranks:
             first = resource.first_lane()
-            if first is not None and not first.is_for_set and first.queue.first().key == 0:
+            if first is not None and not first.is_for_set and not first.queue.first().is_set():
                 quantity = max(quantity, first.quantity)  # it cannot be overtaken
         holders = [unit.part for unit in resource.units if unit.held]
         return Obstacle(holders, quantity - (resource.most_rostered - len(holders)))

@@ -1,13 +1,14 @@
 """How long a robot's cycle takes."""
 
 import math
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from engine.kernel.expressions.node import Expr
 from engine.kernel.part import Part
+from engine.kernel.sheet import Sheet
 from engine.kernel.statistics import percent, ratio
 from engine.kernel.world import World
 from engine.model.fields import SECONDS
@@ -65,10 +66,12 @@ class MeasuredCycle(Cycle):
     ) -> None:
         super().__init__(segments, arm, collaborative, where, world)
         self._kinds = [segment.kind for segment in segments]
-        self._slots = vec[i64]([world.scope.slot(f"segment {i}") for i in range(len(segments))])
+        self._slots: Final = vec[i64](
+            [world.scope.slot(f"segment {i}") for i in range(len(segments))]
+        )
         self._collaborative = collaborative
-        self._totals = world.ledger.totals(len(segments))
-        self._cycles = world.ledger.tally()
+        self._totals: Final = world.ledger.totals(len(segments))
+        self._cycles: Final = world.ledger.tally()
 
     def value(self, part: Part) -> float:
         total = 0.0
@@ -83,16 +86,19 @@ class MeasuredCycle(Cycle):
         for index in range(len(self.times)):
             self._totals.of[index] += part.attributes[self._slots[index]]
 
-    def report(self, block: str, kpis: dict[str, float]) -> None:
-        self._report_row(f"motion/{block}/cycle/", 1, self._cycles.total, kpis)
+    def report(self, block: str, kpis: Sheet) -> None:
+        kpis.row("motion", block, "cycle")
+        self._report_row(1, self._cycles.total, kpis)
         for kind in dict.fromkeys(self._kinds):
             times = [self._totals.of[i] for i, each in enumerate(self._kinds) if each == kind]
-            self._report_row(f"motion/{block}/{kind}/", len(times), sum(times), kpis)
+            kpis.row("motion", block, kind)
+            self._report_row(len(times), sum(times), kpis)
         if "move" in self._kinds:
-            kpis[f"motion/{block}/move/Collaborative %"] = 100.0 if self._collaborative else 0.0
+            kpis.row("motion", block, "move")
+            kpis.put("Collaborative %", 100.0 if self._collaborative else 0.0)
 
-    def _report_row(self, row: str, per_cycle: int, total: float, kpis: dict[str, float]) -> None:
-        kpis[row + "Segments"] = per_cycle * self._cycles.count
-        kpis[row + "Mean Time"] = ratio(total, per_cycle * self._cycles.count)
-        kpis[row + "Total Time"] = total
-        kpis[row + "Cycle Share %"] = percent(total, self._cycles.total)
+    def _report_row(self, per_cycle: int, total: float, kpis: Sheet) -> None:
+        kpis.put("Segments", per_cycle * self._cycles.count)
+        kpis.put("Mean Time", ratio(total, per_cycle * self._cycles.count))
+        kpis.put("Total Time", total)
+        kpis.put("Cycle Share %", percent(total, self._cycles.total))

@@ -2,8 +2,9 @@
 
 import math
 from heapq import heappop, heappush
-from typing import final
+from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.model.flow import locations
@@ -37,6 +38,7 @@ class Way:
         self.length = length
         self.hop = hop
         self.before = before
+        self.trips = 0.0  # not yet credited to its segments
 
     def hops(self) -> list[Hop]:
         """From the last to the first."""
@@ -56,23 +58,21 @@ class Atlas:
         self.speed = speed
         self._exits = exits
         self._limited = limited
-        self._ways: list[list[Way] | None] = [None] * len(exits)
-        self._here = Way(0.0, 0.0, None, None)
+        self._ways: Final = vec[vec[Way]]([vec[Way]()] * len(exits))
+        self._here: Final = Way(0.0, 0.0, None, None)
 
     def way(self, start: i64, end: i64) -> Way:
         """Takes for ever where there is none, and no time from or to a place without a node."""
         if start < 0 or end < 0:
             return self._here
-        ways = self._ways[start]
-        if ways is None:
-            ways = self._explore(start)
-            self._ways[start] = ways
-        return ways[end]
+        if len(self._ways[start]) == 0:
+            self._explore(start)
+        return self._ways[start][end]
 
-    def _explore(self, start: int) -> list[Way]:
+    def _explore(self, start: i64) -> None:
         ways = [Way(math.inf, math.inf, None, None)] * len(self._exits)
         ways[start] = self._here
-        frontier = [(0.0, start)]
+        frontier = [(0.0, int(start))]
         while frontier:
             time, node = heappop(frontier)
             if time > ways[node].time:
@@ -82,7 +82,7 @@ class Atlas:
                 if arrival < ways[hop.end].time:
                     ways[hop.end] = Way(arrival, ways[node].length + hop.length, hop, ways[node])
                     heappush(frontier, (arrival, int(hop.end)))
-        return ways
+        self._ways[start] = vec[Way](ways)
 
 
 @final
@@ -107,8 +107,9 @@ class Roads:
                 self._exits[b].append(Hop(number, b, a, length, limit, True))
             self.segment_names.append(path.start + ("<->" if path.two_way else "->") + path.to)
             self.lengths.append(length)
-        self.shortest = Atlas(self._exits, 1.0, False)
+        self.shortest: Final = Atlas(self._exits, 1.0, False)
         self._atlases: dict[float, Atlas] = {}
+        self._travelled: Final[list[Way]] = []
 
     def node(self, name: str | None) -> i64:
         """The number of a node, or of a station's node; -1 for none."""
@@ -118,6 +119,22 @@ class Roads:
         if speed not in self._atlases:
             self._atlases[speed] = Atlas(self._exits, speed, True)
         return self._atlases[speed]
+
+    def count_trip(self, way: Way) -> None:
+        """Whole ways are counted, so that a long trip costs no more than a short one."""
+        if way.trips == 0:
+            self._travelled.append(way)
+        way.trips += 1
+
+    def credit_trips(self, crossings: vec[float]) -> None:
+        for way in self._travelled:
+            for hop in way.hops():
+                crossings[hop.segment] += way.trips
+        self.forget_trips()
+
+    def forget_trips(self) -> None:
+        while self._travelled:
+            self._travelled.pop().trips = 0.0
 
     def distance(self, start: str, end: str) -> float:
         return self.shortest.way(self.node(start), self.node(end)).length

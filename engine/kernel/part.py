@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from engine.kernel.calendar import Calendar, Event
+from engine.kernel.calendar import Calendar
+from engine.kernel.events import Event
 
 if TYPE_CHECKING:
     from engine.kernel.blocks.base import Block, Holder
@@ -28,44 +30,38 @@ class Part(Event):
     block: Block
     kind: PartType
 
-    def __init__(self, calendar: Calendar | None = None) -> None:
+    def __init__(self, calendar: Calendar | None = None, slots: i64 = 0) -> None:
         super().__init__()
+        # What every station reads comes first, so that it takes few lines of the cache.
+        self.presence = 0.0  # 1 in the system; 0 while a saturated source only offers it
+        self.accepted = 0.0  # when its station took it in
+        self.since = 0.0  # when it began to wait
+        self.position: i64 = 0  # in its queue
+        self.units: Unit | None = None  # the first of the chain that it holds
+        self.fragile: i64 = 0  # how many reasons there are to expect that its work is interrupted
+        self.preempted_in: i64 = 0  # the step to go back to
+        self.lost = False
+        self.buffered = False  # its holder keeps it until work on it starts
+        self.holder: Block | None = None
+        self.blocked_at: Holder | None = None
+        self.halts: i64 = 0
         self.calendar: Final = calendar or Calendar()  # without one it only serves expressions
 
-        # What expressions see.
-        self.id: i64 = 0
-        self.e_type = 0.0  # the text code of its upper-case type name
-        self.creation_time = 0.0
-        self.cost = 0.0
-        self.attributes = vec[float]()  # by slot; NaN until set
-
-        # The hand-over.
-        self.holder: Block | None = None
-        self.buffered = False  # its holder keeps it until work on it starts
-        self.blocked_at: Holder | None = None
-        self.step: i64 = 0  # how far its block has got with it
-        self.reached = 0.0  # when it came to its block
-        self.accepted = 0.0  # when its station took it in
-
-        # Waiting.
-        self.since = 0.0
+        # Its way through a block.
+        self.step: i64 = 0
+        self.reached = 0.0  # when it came to the block
         self.ticket: i64 = 0
         self.rank = 0.0
-        self.position: i64 = 0
 
-        # What it holds.
-        self.units: Unit | None = None  # the first of a chain
+        # What else it holds.
         self.place: Space | None = None  # in a station's own space
         self.reservations: tuple[Space, ...] = ()
         self.members: tuple[Part, ...] = ()  # of a batch
 
         # Work that can be interrupted.
-        self.fragile: i64 = 0  # how many reasons there are to expect that
-        self.halts: i64 = 0
         self.span = 0.0  # the whole time drawn
         self.left = 0.0
         self.service = 0.0  # still to come after a setup
-        self.preempted_in: i64 = 0  # the step to go back to
         self._working = False
         self._stint = 0.0
         self._stint_start = 0.0
@@ -73,11 +69,18 @@ class Part(Event):
         # Travel.
         self.node: i64 = -1
         self.destination: Block | None = None
+        self.dock: i64 = 0  # where it is to be fetched
+        self.carrier: i64 = 0  # which unit of a fleet
+
+        # What expressions see. An attribute is NaN until it is set.
+        self.id: i64 = 0
+        self.e_type = 0.0  # the text code of its upper-case type name
+        self.creation_time = 0.0
+        self.cost = 0.0
+        self.attributes: Final = vec[float]([math.nan] * slots) if slots > 0 else vec[float]()
 
         # Accounts.
-        self.presence = 0.0  # 1 in the system; 0 while a saturated source only offers it
         self.counted = False  # among those created in the window
-        self.lost = False
         self.window_cost = 0.0
         self.held_since = 0.0  # holding cost is paid up to then
 
@@ -171,9 +174,10 @@ class Part(Event):
 
     def let_go(self) -> None:
         """Give up what was kept for a way that it will not go."""
-        for space in self.reservations:
-            space.free()
-        self.reservations = ()
+        if len(self.reservations) > 0:
+            for space in self.reservations:
+                space.free()
+            self.reservations = ()
         self.dismiss_escorts()
 
     def dismiss_escorts(self) -> None:
@@ -217,13 +221,17 @@ class Part(Event):
 
     def fire(self) -> None:
         if self._working:
-            self._spend(self._stint)
-            if self.left > 0:
-                if self.halts == 0:
-                    self._start_stint()
-                return
+            self._end_stint()
+        else:
+            self.block.wake(self)
+
+    def _end_stint(self) -> None:
+        self._spend(self._stint)
+        if self.left <= 0:
             self._working = False
-        self.block.wake(self)
+            self.block.wake(self)
+        elif self.halts == 0:
+            self._start_stint()
 
     def _start_stint(self) -> None:
         """Work until the job is done or a unit wears out, so no failure needs a timer."""
@@ -239,7 +247,7 @@ class Part(Event):
         self.calendar.after(stint, self)
 
     def _cut_stint(self) -> None:
-        if self._working and self.key != 0:
+        if self._working and self.is_set():
             self.calendar.cancel(self)
             self._spend(min(self.calendar.now - self._stint_start, self._stint))
 

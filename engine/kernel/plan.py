@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 from itertools import tee
-from typing import final
+from typing import Final, final
 
 from engine.kernel.network import Roads
 from engine.kernel.scope import Scope
-from engine.model.blocks import Assign, Batch, Conveyor, Create, Match, Process, Queueing, Release
+from engine.model.blocks import Batch, Conveyor, Create, Match, Process, Queueing, Release
 from engine.model.flow import Flow
 from engine.model.graphs import finishing_order
 from engine.model.schedules import steps
@@ -35,11 +35,14 @@ class Plan:
             ]
             for block in model.blocks
         }
-        self.roads = Roads(model)
+        self.roads: Final = Roads(model)
         self.scope = Scope(model, self.roads.distance)
         self.holding_costs = {
             kind.name.upper(): kind.holding_cost for kind in model.part_types if kind.holding_cost
         }
+        # The KPIs' keys. They change only if an expression gives parts a type of a new name.
+        self.keys: list[str] = []
+        self.types_in_keys: list[str] | None = None
         self._weeks = {
             each.name: tee(steps(model, each.name), 1)[0]
             for each in model.schedules
@@ -73,8 +76,10 @@ def _has_one_type(flow: Flow) -> bool:
         *flow.blocks(Batch),
         *flow.blocks(Match),
     ]
-    targets = [target for block in flow.blocks(Assign) for target, _ in block.steps]
-    return len({block.part_type for block in makers}) == 1 and "entity.e_type" not in targets
+    return (
+        len({block.part_type for block in makers}) == 1
+        and "entity.e_type" not in flow.model.assigned
+    )
 
 
 def _plain_stations(model: Model, flow: Flow) -> dict[str, str]:

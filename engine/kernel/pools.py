@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from engine.kernel.calendar import Task
+from engine.kernel.events import Task
 from engine.kernel.expressions.node import Expr, Gauge
-from engine.kernel.statistics import percent, ratio
+from engine.kernel.sheet import Sheet
+from engine.kernel.statistics import Statistic, percent, ratio
 from engine.kernel.units import BLOCKED, DOWN, STARVED, WORKING
 
 if TYPE_CHECKING:
@@ -17,25 +18,26 @@ if TYPE_CHECKING:
     from engine.kernel.world import World
 
 
-class Pool(Task, Gauge):
+class Pool(Task, Gauge, Statistic):
     """What a block can ask for by name: a resource, or a set of them."""
 
     def __init__(self, name: str, world: World) -> None:
         self.name = name
         self.ledger: Final = world.ledger
-        self.calendar: Final = world.calendar
-        self.lanes: list[Lane] = []  # of all blocks that it can serve
-        self.wanted: i64 = 0  # requests waiting under this name
-        self.queued = world.ledger.level()
-        self.waits: Final = world.ledger.tally()
-        self.seizes: Final = world.ledger.tally()
-        self.seized = world.ledger.level()  # units held in the name of a set
+        self.members: list[Resource] = []  # of a set; a resource is its own
+        self.lanes: Final[list[Lane]] = []  # of all blocks that it can serve
+        self.seized: Final = world.ledger.level()  # units held in the name of a set
         self.rank: Expr | None = None  # lowest first; None: in order of request
         self.reranks = False
         self.is_used = False
+        self.queued = world.ledger.level()
+        self.waits: Final = world.ledger.tally()
+        self.seizes = 0.0
+        self.wanted: i64 = 0  # requests waiting under this name
+        self.calendar: Final = world.calendar
 
-    def members(self) -> list[Resource]:
-        raise NotImplementedError
+    def restart(self, now: float) -> None:
+        self.seizes = 0.0
 
     def offer(self, lane: Lane) -> Resource | None:
         """The resource that can serve a new request at once, if any."""
@@ -50,8 +52,8 @@ class Pool(Task, Gauge):
 
     def time_in(self, state: i64) -> float:
         total = 0.0
-        for member in self.members():
-            total += member.times.of[state]
+        for member in self.members:
+            total += member.times[state]
         return total
 
     def busy_time(self) -> float:
@@ -70,28 +72,28 @@ class Pool(Task, Gauge):
         """Of being busy, of being idle and of being seized."""
         return 0.0, 0.0, 0.0
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         scheduled = self.scheduled_time()
         busy, idle, usage = self.costs()
         waited, waiters = self.waits.total, self.waits.count
         for lane in self.lanes:
-            if lane.pool is self:
+            if lane.pool is self and lane.queue.size > 0:
                 for part in lane.queue.parts():
                     waited += lane.weight * part.presence * (self.calendar.now - part.since)
                     waiters += lane.weight * part.presence
-        row = f"resource/{self.name}/"
-        kpis[row + "Usage % (snapshot)"] = self.usage_percent()
-        kpis[row + "Idle %"] = percent(self.time_in(STARVED), scheduled)
-        kpis[row + "Down %"] = self.down_percent()
-        kpis[row + "Scheduled Capacity Avg"] = ratio(scheduled, self.ledger.length())
-        kpis[row + "Total Seizes"] = self.seizes.count
-        kpis[row + "Busy Cost"] = busy
-        kpis[row + "Idle Cost"] = idle
-        kpis[row + "Usage Cost"] = usage
-        kpis[row + "Total Cost"] = busy + idle + usage
-        kpis[row + "Queue Length Avg"] = self.ledger.average(self.queued)
-        kpis[row + "Queue Length Max"] = self.queued.peak()
-        kpis[row + "Queue Length at End"] = self.queued.value
-        kpis[row + "Time in Queue Avg"] = self.waits.mean() if self.waits.count else 0.0
-        kpis[row + "Time in Queue Max"] = self.waits.largest
-        kpis[row + "Time in Queue Avg (incl. waiting)"] = waited / waiters if waiters else 0.0
+        kpis.row("resource", self.name)
+        kpis.put("Usage % (snapshot)", self.usage_percent())
+        kpis.put("Idle %", percent(self.time_in(STARVED), scheduled))
+        kpis.put("Down %", self.down_percent())
+        kpis.put("Scheduled Capacity Avg", ratio(scheduled, self.ledger.length()))
+        kpis.put("Total Seizes", self.seizes)
+        kpis.put("Busy Cost", busy)
+        kpis.put("Idle Cost", idle)
+        kpis.put("Usage Cost", usage)
+        kpis.put("Total Cost", busy + idle + usage)
+        kpis.put("Queue Length Avg", self.ledger.average(self.queued))
+        kpis.put("Queue Length Max", self.queued.peak())
+        kpis.put("Queue Length at End", self.queued.value)
+        kpis.put("Time in Queue Avg", self.waits.mean() if self.waits.count else 0.0)
+        kpis.put("Time in Queue Max", self.waits.largest)
+        kpis.put("Time in Queue Avg (incl. waiting)", waited / waiters if waiters else 0.0)

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from engine.kernel.part import Part
 from engine.kernel.scope import Scope
+from engine.kernel.sheet import Sheet
 from engine.kernel.spread import Spread
 from engine.kernel.statistics import Ledger, ratio
 from engine.limits import MAX_PARTS
@@ -25,20 +26,24 @@ class PartType:
         ledger.keep(self.times)
         self.costs: Final = ledger.tally()
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def complete(self, time: float, cost: float) -> None:
+        self.times.add(time)
+        self.costs.total += cost
+
+    def report(self, kpis: Sheet) -> None:
         times = self.times
         times.sort_in()
-        row = f"entity/{self.name}/"
-        kpis[row + "Total Created"] = self.created.count
-        kpis[row + "Total Completed"] = times.count
-        kpis[row + "Avg Time"] = ratio(times.total, times.count)
-        kpis[row + "Min Time"] = times.smallest if times.count else math.nan
-        kpis[row + "Max Time"] = times.largest if times.count else math.nan
-        kpis[row + "P95 Time"] = times.quantile(0.95)
-        kpis[row + "P99 Time"] = times.quantile(0.99)
-        kpis[row + "Std Time"] = times.deviation()
-        kpis[row + "Avg Cost"] = ratio(self.costs.total, times.count)
-        kpis[row + "Total Cost"] = self.costs.total
+        kpis.row("entity", self.name)
+        kpis.put("Total Created", self.created.count)
+        kpis.put("Total Completed", times.count)
+        kpis.put("Avg Time", ratio(times.total, times.count))
+        kpis.put("Min Time", times.smallest if times.count else math.nan)
+        kpis.put("Max Time", times.largest if times.count else math.nan)
+        kpis.put("P95 Time", times.quantile(0.95))
+        kpis.put("P99 Time", times.quantile(0.99))
+        kpis.put("Std Time", times.deviation())
+        kpis.put("Avg Cost", ratio(self.costs.total, times.count))
+        kpis.put("Total Cost", self.costs.total)
 
 
 @final
@@ -56,6 +61,7 @@ class Population:
         self.scrapped: Final = ledger.tally()
         self.holding = ledger.tally()
         self._holding_costs = holding_costs
+        self._has_holding_costs = len(holding_costs) > 0
         self._spare = vec[Part]()
         self._spares: i64 = 0
         self._last_id: i64 = 0
@@ -75,10 +81,13 @@ class Population:
         """A part that counts for nothing until it is admitted."""
         if self._spares > 0:
             self._spares -= 1
-            slot = self._spares
-            part = self._spare[slot]
+            part = self._spare[self._spares]
         else:
             part = self._new_part()
+        self._start(part, kind)
+        return part
+
+    def _start(self, part: Part, kind: PartType) -> None:
         self._last_id += 1
         part.id = self._last_id
         part.kind = kind
@@ -88,19 +97,18 @@ class Population:
         part.window_cost = 0.0
         part.lost = False
         part.node = -1
-        for slot in range(len(part.attributes)):
-            part.attributes[slot] = math.nan
-        return part
+        attributes = part.attributes
+        for slot in range(len(attributes)):
+            attributes[slot] = math.nan
 
     def _new_part(self) -> Part:
         if len(self.parts) >= MAX_PARTS:
             message = f"more than {MAX_PARTS:,} parts are in the system."
             hint = "Parts come faster than they leave: shorten the run, or use a saturated source."
             raise run_error("E_TOO_MANY_PARTS", "", message, hint)
-        part = Part(self.calendar)
-        if self.scope.slots > 0:
-            part.attributes = vec[float]([0.0] * self.scope.slots)
+        part = Part(self.calendar, self.scope.slots)
         self.parts.append(part)
+        self._spare = append(self._spare, part)  # so that the stack has room for all
         return part
 
     def admit(self, part: Part) -> None:
@@ -134,72 +142,77 @@ class Population:
         part.held_since = self.calendar.now
 
     def dispose(self, part: Part, scrap: bool) -> None:
-        time = self.calendar.now - part.creation_time
-        if part.kind.holding_cost > 0:
+        if self._has_holding_costs:
             self.pay_holding(part)
+        time = self.calendar.now - part.creation_time
         if part.lost:
             self.lost.add(time)
         elif scrap:
             self.scrapped.add(time)
         else:
             self.completed.add(time)
-            self.complete(part)
-        if len(part.members) > 0:
-            for member in part.contents():
-                self.pay_holding(member)
-                self.retire(member)
+            part.kind.complete(time, part.window_cost)
         self.wip.add(self.calendar.now, -1.0)
-        self.retire(part)
-
-    def complete(self, part: Part) -> None:
-        """Count it under its own type."""
-        part.kind.times.add(self.calendar.now - part.creation_time)
-        part.kind.costs.total += part.window_cost
+        if part.holds_anything():
+            self._retire_with_members(part)
+        else:
+            self._keep(part)
 
     def dissolve(self, batch: Part) -> None:
         """A batch that is separated counts under its own type, but not in the system's totals."""
-        batch.window_cost = 0.0  # its members bear it
-        self.complete(batch)
+        batch.kind.complete(self.calendar.now - batch.creation_time, 0.0)  # members bear its cost
         self.wip.add(self.calendar.now, -1.0)
         if batch.counted:
             self.created.count -= 1
-        self.retire(batch)
+        self._retire(batch)
 
-    def retire(self, part: Part) -> None:
-        part.presence = 0.0
-        if part.holds_anything():
-            part.members = ()
-            part.let_go()
-            if part.units is not None:
-                return  # units that were never released stay with it for good
-        if self._spares < len(self._spare):
-            self._spare[self._spares] = part
+    def _retire_with_members(self, part: Part) -> None:
+        if len(part.members) > 0:
+            for member in part.contents():
+                self.pay_holding(member)
+                self._retire(member)
+        self._retire(part)
+
+    def _retire(self, part: Part) -> None:
+        part.members = ()
+        part.let_go()
+        if part.units is None:
+            self._keep(part)
         else:
-            self._spare = append(self._spare, part)
+            part.presence = 0.0  # units that were never released stay with it for good
+
+    def _keep(self, part: Part) -> None:
+        part.presence = 0.0
+        self._spare[self._spares] = part
         self._spares += 1
 
     def catch_up(self) -> None:
         """Book the holding cost of all parts up to now."""
-        if self._holding_costs:
+        if self._has_holding_costs:
             for part in self.parts:
                 if part.presence > 0:
                     for each in [part, *part.contents()]:
                         self.pay_holding(each)
+
+    def abandon(self) -> None:
+        self.parts = []
+        self._spare = vec[Part]()
 
     def restart(self) -> None:
         for part in self.parts:
             part.counted = False
             part.window_cost = 0.0
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         length = self.ledger.length()
         departed = self.completed.total + self.lost.total + self.scrapped.total
-        kpis["system/Throughput (per time unit)"] = ratio(self.completed.count, length)
-        kpis["system/Avg Throughput Time"] = self.completed.mean()
-        kpis["system/Avg WIP"] = self.ledger.average(self.wip)
-        kpis["system/Avg WIP (Little)"] = ratio(departed, length)
-        kpis["system/Simulation Time"] = length
-        kpis["system/Total Entities Created"] = self.created.count
-        kpis["system/Total Entities Completed"] = self.completed.count
-        kpis["system/Total Entities Lost"] = self.lost.count
-        kpis["system/Total Entities Scrapped"] = self.scrapped.count
+        kpis.row("system")
+        kpis.put("Throughput (per time unit)", ratio(self.completed.count, length))
+        kpis.put("Avg Throughput Time", self.completed.mean())
+        kpis.put("Avg WIP", self.ledger.average(self.wip))
+        kpis.put("Avg WIP (Little)", ratio(departed, length))
+        kpis.put("Simulation Time", length)
+        kpis.put("Total Entities Created", self.created.count)
+        kpis.put("Total Entities Completed", self.completed.count)
+        kpis.put("Total Entities Lost", self.lost.count)
+        kpis.put("Total Entities Scrapped", self.scrapped.count)

@@ -1,17 +1,17 @@
-"""Lines of waiting parts. Joining, leaving and reneging cost the same in a line of any length."""
+"""Lines of waiting parts. Joining, leaving and reneging stay quick in a line of any length."""
 
-from typing import Final, final
+from typing import Final, cast, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.part import Part
+from engine.kernel.tournament import Tournament
 
 
 class WaitingLine:
     def __init__(self) -> None:
         self.size: i64 = 0
-        self._slots = vec[Part]()
 
     def push(self, part: Part) -> None:
         raise NotImplementedError
@@ -28,6 +28,9 @@ class WaitingLine:
     def parts(self) -> list[Part]:
         raise NotImplementedError
 
+    def abandon(self) -> None:
+        """Let go of the parts, once the replication is over."""
+
 
 @final
 class Queue(WaitingLine):
@@ -35,6 +38,7 @@ class Queue(WaitingLine):
 
     def __init__(self) -> None:
         super().__init__()
+        self._slots = vec[Part]()
         self._mask: i64 = -1  # the ring's length, a power of two, less one
         self._head: i64 = 0
         self._tail: i64 = 0
@@ -67,10 +71,15 @@ class Queue(WaitingLine):
         self._skip_gaps()
 
     def parts(self) -> list[Part]:
-        slots, mask = self._slots, self._mask
-        return [
-            slots[i & mask] for i in range(self._head, self._tail) if slots[i & mask] is not GAP
-        ]
+        found = []
+        for position in range(self._head, self._tail):
+            part = self._slots[position & self._mask]
+            if part is not GAP:
+                found.append(part)
+        return found
+
+    def abandon(self) -> None:
+        self._slots = vec[Part]()
 
     def _skip_gaps(self) -> None:
         while self._head < self._tail and self._slots[self._head & self._mask] is GAP:
@@ -94,49 +103,30 @@ class Queue(WaitingLine):
 
 @final
 class RankedQueue(WaitingLine):
-    """Lowest rank first, then first come: a binary heap."""
+    """Lowest rank first, then first come."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tournament: Final = Tournament()
 
     def push(self, part: Part) -> None:
-        if self.size == len(self._slots):
-            self._slots = append(self._slots, part)
+        part.position = self._tournament.add(part, part.rank, part.ticket)
         self.size += 1
-        self._place(part, self.size - 1)
 
     def first(self) -> Part:
-        return self._slots[0]
+        return cast(Part, self._tournament.first())
 
     def pop(self) -> Part:
-        part = self._slots[0]
+        part = self.first()
         self.remove(part)
         return part
 
     def remove(self, part: Part) -> None:
+        self._tournament.remove(part.position)
         self.size -= 1
-        if part.position < self.size:
-            self._place(self._slots[self.size], part.position)
 
     def parts(self) -> list[Part]:
-        return [self._slots[i] for i in range(self.size)]
-
-    def _place(self, part: Part, slot: i64) -> None:
-        """Move a part from a vacant slot up or down to where it belongs."""
-        while slot > 0 and goes_before(part, self._slots[(slot - 1) >> 1]):
-            self._put(self._slots[(slot - 1) >> 1], slot)
-            slot = (slot - 1) >> 1
-        child = 2 * slot + 1
-        while child < self.size:
-            if child + 1 < self.size and goes_before(self._slots[child + 1], self._slots[child]):
-                child += 1
-            if not goes_before(self._slots[child], part):
-                break
-            self._put(self._slots[child], slot)
-            slot = child
-            child = 2 * slot + 1
-        self._put(part, slot)
-
-    def _put(self, part: Part, slot: i64) -> None:
-        self._slots[slot] = part
-        part.position = slot
+        return cast(list[Part], self._tournament.entries())
 
 
 def goes_before(part: Part, other: Part) -> bool:

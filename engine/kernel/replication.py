@@ -1,4 +1,4 @@
-"""One run of a wired model: its window, its checks on the way, and its KPIs."""
+"""One run of a wired model: its window, and its checks on the way."""
 
 import math
 from collections.abc import Callable
@@ -9,9 +9,9 @@ from mypy_extensions import i64
 
 from engine.kernel.blocks.base import endless_loop
 from engine.kernel.deadlock import check_for_knot, check_for_standstill
+from engine.kernel.figures import figures
 from engine.kernel.plan import Plan
 from engine.kernel.resources import Resource
-from engine.kernel.statistics import ratio
 from engine.kernel.wiring import wire
 from engine.kernel.world import World
 from engine.limits import MAX_EVENTS_AT_ONCE
@@ -84,6 +84,14 @@ class Replication:
         calendar.now = until
         return True
 
+    def abandon(self) -> None:
+        """Free a backlog of parts at once. The garbage collector would go through them thrice."""
+        self.world.plan.scope.finish()
+        self.world.population.abandon()
+        for pool in self.world.pools.values():
+            for lane in pool.lanes:
+                lane.queue.abandon()
+
     def _run_slice(self, until: float) -> bool:
         try:
             return self._calendar.run(until, SLICE)
@@ -104,6 +112,7 @@ class Replication:
     def _catch_up(self) -> None:
         for resource in self._resources:
             resource.catch_up()
+        self.world.plan.roads.credit_trips(self.world.crossings)
         self.world.bottleneck.catch_up()
         self.world.population.catch_up()
 
@@ -120,57 +129,4 @@ class Replication:
 
     def kpis(self) -> dict[str, float]:
         self._catch_up()
-        world = self.world
-        kpis: dict[str, float] = {}
-        world.population.report(kpis)
-        kpis["system/WIP Growth (per time unit)"] = self._growth
-        self._report_queues(kpis)
-        self._report_costs(kpis)
-        for block in world.blocks.values():
-            block.report(kpis)
-        for pool in world.pools.values():
-            if pool.is_used:
-                pool.report(kpis)
-        for store in world.stores:
-            store.report(kpis)
-        for kind in world.population.types.values():
-            kind.report(kpis)
-        for name, statistic in world.statistics.items():
-            kpis[f"user/{name}"] = statistic.result()
-        self._report_segments(kpis)
-        return kpis
-
-    def _report_queues(self, kpis: dict[str, float]) -> None:
-        world = self.world
-        spaces = [block.space for block in world.blocks.values()]
-        queues = [pool.queued for pool in world.pools.values()]
-        queues += [store.size for store in world.stores]
-        usages = [each.usage_percent() for each in self._resources if each.is_used]
-        kpis["system/Buffer Places"] = sum([s.capacity for s in spaces if s is not None], 0.0)
-        kpis["system/Avg Queue Length"] = sum([world.ledger.average(q) for q in queues], 0.0)
-        kpis["system/Max Queue Length"] = max([0.0, *[queue.peak() for queue in queues]])
-        kpis["system/Avg Resource Usage %"] = sum(usages, 0.0) / max(1, len(usages))
-
-    def _report_costs(self, kpis: dict[str, float]) -> None:
-        world = self.world
-        resources = sum([sum(each.costs()) for each in self._resources if each.is_used], 0.0)
-        holding = world.population.holding.total
-        items = {name: tally.total for name, tally in world.cost_items.items()}
-        for name, amount in world.fixed_costs:
-            items[name] = items.get(name, 0.0) + amount
-        total = resources + holding + sum(items.values(), 0.0) + world.assigned_costs.total
-        kpis["system/Total Resource Cost"] = resources
-        kpis["system/Total Entity Holding Cost"] = holding
-        kpis["system/Total Cost"] = total
-        kpis["system/Cost per Completed Entity"] = ratio(total, world.population.completed.count)
-        for name, amount in items.items():
-            kpis[f"cost/{name}/Amount"] = amount
-
-    def _report_segments(self, kpis: dict[str, float]) -> None:
-        world = self.world
-        for index, name in enumerate(world.plan.roads.segment_names):
-            length = world.plan.roads.lengths[index]
-            kpis[f"segment/{name}/Length"] = length
-            kpis[f"segment/{name}/Traversals"] = world.crossings.of[index]
-            kpis[f"segment/{name}/Distance Driven"] = world.crossings.of[index] * length
-            kpis[f"segment/{name}/Wait Time"] = 0.0  # movers never obstruct each other
+        return figures(self.world, self._growth)

@@ -22,40 +22,41 @@ if TYPE_CHECKING:
 class Resource(Pool):
     def __init__(self, spec: Rostered, units: list[Unit], world: World) -> None:
         super().__init__(spec.name, world)
-        self.units = units
-        self.sets = vec[Pool]()
-        self.times: Final = world.ledger.totals(STATES)
-        self.roster: i64 = len(units)  # units that the shift asks for
-        self.most_rostered: i64 = len(units)
         self.held: i64 = 0
         self.free: i64 = len(units)
-        self.free_units = vec[Unit](units[::-1])  # a stack, `free` high
-        self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
-        self.charges_parts = True
-        self.finishes_jobs = False  # whatever a failure says
-        self.follows_jobs = spec.schedule is not None  # a job's end may take its unit out
-        self.is_station = False  # in the race for bottleneck
+        self.free_units: Final = vec[Unit](units[::-1])  # a stack, `free` high
+        self.times: Final = world.ledger.totals(STATES).of
         self.period: Final = Period(world.ledger)
         self._bottleneck: Final = world.bottleneck
         self._present: i64 = len(units)  # not off shift
         self._slack: i64 = len(units)  # starved or blocked
         self._cost_busy = spec.cost_busy
-        self._cost_idle = spec.cost_idle
         self._cost_per_use = spec.cost_per_use
-
-    def members(self) -> list[Resource]:
-        return [self]
+        self.follows_jobs = spec.schedule is not None  # a job's end may take its unit out
+        self.charges_parts = True
+        self.finishes_jobs = False  # whatever a failure says
+        self.units = units
+        self.sets = vec[Pool]()
+        self.roster: i64 = len(units)  # units that the shift asks for
+        self.most_rostered: i64 = len(units)
+        self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
+        self._cost_idle = spec.cost_idle
+        self.members = [self]
 
     def is_contested(self) -> bool:
-        if self.wanted > 0:
-            return True
-        return len(self.sets) > 0 and any(pool.wanted > 0 for pool in self.sets)
+        wanted = self.wanted
+        for index in range(len(self.sets)):
+            wanted += self.sets[index].wanted
+        return wanted > 0
 
     def is_overstaffed(self) -> bool:
         return self._present > self.roster
 
+    def can_serve(self, lane: Lane) -> bool:
+        return self.free >= lane.quantity and not self.is_contested()
+
     def offer(self, lane: Lane) -> Resource | None:
-        return self if self.free >= lane.quantity and not self.is_contested() else None
+        return self if self.can_serve(lane) else None
 
     def wake(self) -> None:
         if self.free > 0:
@@ -93,6 +94,10 @@ class Resource(Pool):
         unit.lane = lane
         part.hold(unit)
 
+    def give_more(self, part: Part, lane: Lane) -> None:
+        for _unit in range(lane.quantity - 1):
+            self.give(part, lane)
+
     def unstack(self) -> Unit:
         slot = self.free - 1
         self.free = slot
@@ -106,7 +111,7 @@ class Resource(Pool):
         unit.part = part
         part.fragile += unit.fragile
         if part.preempted_in == 0:
-            self.seizes.count += 1
+            self.seizes += 1
             if self._cost_per_use > 0 and self.charges_parts:
                 part.charge(self._cost_per_use)
 
@@ -192,20 +197,20 @@ class Resource(Pool):
     def _book(self, unit: Unit) -> None:
         time = self.calendar.now - unit.since
         unit.since = self.calendar.now
-        self.times.of[unit.state] += time
+        self.times[unit.state] += time
         if self._cost_busy > 0 and unit.held and unit.state <= BLOCKED and self.charges_parts:
             unit.part.charge(self._cost_busy * time)
 
     def _update_activity(self) -> None:
         active = self._slack == 0 and self._present > 0
-        if active != self.period.active and self.is_station:
+        if active != self.period.active and self.period.station > 0:
             self._bottleneck.switch(self.period)
 
     def costs(self) -> tuple[float, float, float]:
         return (
             self._cost_busy * self.busy_time(),
             self._cost_idle * self.time_in(STARVED),
-            self._cost_per_use * self.seizes.count,
+            self._cost_per_use * self.seizes,
         )
 
     def waiting(self) -> float:

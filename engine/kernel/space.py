@@ -4,26 +4,28 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from engine.kernel.calendar import Task
 from engine.kernel.deadlock import Obstacle, Wait
+from engine.kernel.events import Task
 from engine.kernel.part import Part
 from engine.kernel.queues import Queue
-from engine.kernel.statistics import Ledger, ratio
+from engine.kernel.sheet import Sheet
+from engine.kernel.statistics import Ledger, Statistic, ratio
 
 
 @final
-class Space(Task):
+class Space(Task, Statistic):
     """Places go first come, first served, which makes blocked machines first blocked, first in."""
 
     def __init__(self, name: str, capacity: i64, ledger: Ledger) -> None:
-        self.name = name
         self.capacity = float(capacity)
-        self.ledger: Final = ledger
         self.calendar: Final = ledger.calendar
         self.content: Final = ledger.level()
         self.waiting: Final = Queue()
-        self._entries: Final = ledger.tally()
-        self._full_spells: Final = ledger.tally()
+        self._entries = 0.0
+        self._time_full = 0.0
+        self.name = name
+        self.ledger: Final = ledger
+        ledger.keep(self)
 
     def has_room(self) -> bool:
         return self.content.value < self.capacity and self.waiting.size == 0
@@ -47,7 +49,7 @@ class Space(Task):
     def free(self) -> None:
         now = self.calendar.now
         was_full = float(i64(self.content.value >= self.capacity))  # spares a branch
-        self._full_spells.total += was_full * (now - self.content.since)
+        self._time_full += was_full * (now - self.content.since)
         if self.waiting.size > 0:
             self.calendar.soon(self)
         self.content.add(now, -1.0)
@@ -60,7 +62,7 @@ class Space(Task):
 
     def take(self) -> None:
         self.content.add(self.calendar.now, 1.0)
-        self._entries.count += 1
+        self._entries += 1
 
     def wait(self, parts: list[Part]) -> Wait | None:
         """What keeps the waiting parts out, given all parts that hold something."""
@@ -74,13 +76,17 @@ class Space(Task):
         in_buffer = holder is not None and holder.buffers_in(self)
         return in_buffer or part.place is self or self in part.reservations
 
-    def report(self, kpis: dict[str, float]) -> None:
-        full = self._full_spells.total
+    def restart(self, now: float) -> None:
+        self._entries = 0.0
+        self._time_full = 0.0
+
+    def report(self, kpis: Sheet) -> None:
+        full = self._time_full
         if self.content.value == self.capacity:
             full += self.calendar.now - self.content.since
-        row = f"buffer/{self.name}/"
-        kpis[row + "Capacity"] = self.capacity
-        kpis[row + "Avg Content"] = self.ledger.average(self.content)
-        kpis[row + "Max Content"] = self.content.peak()
-        kpis[row + "Entered"] = self._entries.count
-        kpis[row + "Time Full %"] = 100 * ratio(full, self.ledger.length())
+        kpis.row("buffer", self.name)
+        kpis.put("Capacity", self.capacity)
+        kpis.put("Avg Content", self.ledger.average(self.content))
+        kpis.put("Max Content", self.content.peak())
+        kpis.put("Entered", self._entries)
+        kpis.put("Time Full %", 100 * ratio(full, self.ledger.length()))

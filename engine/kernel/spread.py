@@ -34,7 +34,7 @@ class Spread(Statistic):
         self._first = 0.0  # squares are taken around it, or they would cancel
         self._squares = 0.0
         self._bins = vec[i64]()
-        self._batch = vec[float]([0.0] * BATCH)
+        self._batch: Final = vec[float]([0.0] * BATCH)
         self._batched: i64 = 0
 
     def add(self, value: float) -> None:

@@ -4,7 +4,7 @@ import math
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr, trait
 
 from engine.kernel.calendar import Calendar
 
@@ -18,12 +18,17 @@ def percent(amount: float, whole: float) -> float:
     return 100 * amount / whole if whole > 0 else 0.0
 
 
+@trait
+@mypyc_attr(acyclic=True)  # smaller, and no work for the garbage collector
 class Statistic:
+    """Something that starts counting again when the warm-up ends."""
+
     def restart(self, now: float) -> None:
         raise NotImplementedError
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Level(Statistic):
     """A quantity that changes in steps, such as a buffer's content."""
 
@@ -54,6 +59,7 @@ class Level(Statistic):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Tally(Statistic):
     """Observations, such as waits."""
 
@@ -78,6 +84,7 @@ class Tally(Statistic):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Stays(Statistic):
     """Parts that come and go. Their time average follows from when they did, which is cheap."""
 
@@ -110,14 +117,16 @@ class Stays(Statistic):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Totals(Statistic):
     """A row of sums, such as the time spent in each state."""
 
     def __init__(self, size: i64) -> None:
-        self.of = vec[float]([0.0] * size)
+        self.of: Final = vec[float]([0.0] * size)
 
     def restart(self, now: float) -> None:
-        self.of = vec[float]([0.0] * len(self.of))
+        for index in range(len(self.of)):
+            self.of[index] = 0.0
 
 
 @final

@@ -4,6 +4,7 @@ from typing import Final, final
 
 from engine.kernel.expressions.node import Gauge
 from engine.kernel.part import Part
+from engine.kernel.sheet import Sheet
 from engine.kernel.statistics import Ledger
 
 
@@ -33,8 +34,8 @@ class Store(Gauge):
     def waiting(self) -> float:
         return self.size.value
 
-    def report(self, kpis: dict[str, float]) -> None:
-        row = f"store/{self.name}/"
-        kpis[row + "Average Size"] = self.ledger.average(self.size)
-        kpis[row + "Max Size"] = self.size.peak()
-        kpis[row + "Avg Time in Store"] = self._stays.mean()
+    def report(self, kpis: Sheet) -> None:
+        kpis.row("store", self.name)
+        kpis.put("Average Size", self.ledger.average(self.size))
+        kpis.put("Max Size", self.size.peak())
+        kpis.put("Avg Time in Store", self._stays.mean())

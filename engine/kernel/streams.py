@@ -17,6 +17,8 @@ from engine.problems import Problem, RunError
 # A call of NumPy costs as much as some 300 draws.
 _SMALLEST_BLOCK: Final = 32
 _LARGEST_BLOCK: Final = 1024
+# In a large model a block leaves the cache before its turn. One stretch is fetched back at once.
+_STRETCH: Final = 64
 
 _PLACEHOLDER: Final = SeedSequence(0)
 _STATE: Final = struct.Struct("<4Q")
@@ -51,7 +53,7 @@ class Stream(Expr):
     ) -> None:
         self.block = vec[float]()
         self.position: i64 = 0
-        self.end: i64 = 0
+        self.ready: i64 = 0  # the draws before this one are scaled
         self.seeds = seeds
         self.name = name
         self.sample = sample
@@ -60,14 +62,13 @@ class Stream(Expr):
         self.lowest = lowest
         self.drawn: i64 = 0  # in this replication, used or not
         self.expected: i64 = 0  # as many as the last replication used
-        self.overflowed = False  # the block ends early, at a draw that is out of range
         self.seeded = False
         self.kept: Generator | None = None
         seeds.streams.append(self)
 
     def draw(self) -> float:
-        if self.position == self.end:
-            self._refill()
+        if self.position == self.ready:
+            self._prepare()
         position = self.position
         self.position = position + 1
         return self.block[position]
@@ -83,34 +84,33 @@ class Stream(Expr):
         return value
 
     def rewind(self) -> None:
-        self.expected = self.drawn - (self.end - self.position)
-        self.drawn = self.position = self.end = 0
-        self.seeded = self.overflowed = False
+        self.expected = self.drawn - (len(self.block) - self.position)
+        self.block = vec[float]()
+        self.drawn = self.position = self.ready = 0
+        self.seeded = False
+
+    def _prepare(self) -> None:
+        """Scale the next draws, up to any that is out of range."""
+        if self.position == len(self.block):
+            self._refill()
+        block, scale, lowest = self.block, self.scale, self.lowest
+        ready, end = self.position, min(self.position + _STRETCH, len(self.block))
+        while ready < end and abs(block[ready] * scale) <= LARGEST:
+            block[ready] = max(block[ready] * scale, lowest)
+            ready += 1
+        if ready == self.position:
+            raise self._overflow()
+        self.ready = ready
 
     def _refill(self) -> None:
-        if self.overflowed:
-            raise self._overflow()
         wanted = self.expected - self.drawn + self.expected // 16 if self.expected else 0
         if wanted <= 0:
             wanted = 3 * (self.drawn - self.expected)
         size = min(wanted + _SMALLEST_BLOCK, _LARGEST_BLOCK)
         draws = self.sample(self._generator(), size, *self.parameters)
-        block = vec[float](np.asarray(draws, float))
-        scale, lowest = self.scale, self.lowest
-        end: i64 = 0
-        while end < len(block):
-            value = block[end] * scale
-            if not -LARGEST <= value <= LARGEST:
-                self.overflowed = True
-                break
-            block[end] = value if value > lowest else lowest
-            end += 1
-        if end == 0:
-            raise self._overflow()
-        self.block = block
-        self.position = 0
-        self.end = end
-        self.drawn += end
+        self.block = vec[float](np.asarray(draws, float))
+        self.position = self.ready = 0
+        self.drawn += len(self.block)
 
     def _generator(self) -> Generator:
         if self.kept is None:

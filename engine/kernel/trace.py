@@ -30,7 +30,7 @@ class Watch:
 
     def __init__(self, block: Block) -> None:
         pool = block.machines()
-        members = [] if pool is None else pool.members()
+        members = [] if pool is None else pool.members
         self._block = block
         self._units = vec[Unit]([unit for member in members for unit in member.units])
         self._states = vec[i64]([STARVED] * len(self._units))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from engine.kernel.calendar import Event
+from engine.kernel.events import Event
 from engine.kernel.part import Part
 
 if TYPE_CHECKING:
@@ -37,10 +37,10 @@ class Unit(Event):
         self.state: i64 = STARVED
         self.since = 0.0
         self.held = False
-        self.next: Unit | None = None  # among those that its part holds
         self.escorting = False  # a cobot that stays with its part between two trips
-        self.fragile: i64 = 0  # 1 if work on it can be interrupted or wears it
         self.haltable = False  # a failure by the clock can interrupt a job
+        self.next: Unit | None = None  # among those that its part holds
+        self.fragile: i64 = 0  # 1 if work on it can be interrupted or wears it
         self.stops: i64 = 0  # failures that keep it from taking work
         self.halts: i64 = 0  # those of them that stop the job in hand too
         self.wearing: tuple[FailureCycle, ...] = ()

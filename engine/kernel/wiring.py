@@ -12,13 +12,12 @@ from engine.kernel.blocks.transport import Transport
 from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.failures import FailureCycle, Shifts
 from engine.kernel.fleets import Fleet
-from engine.kernel.movers import Mover
 from engine.kernel.part import Part
 from engine.kernel.resources import Resource
 from engine.kernel.sets import ResourceSet
 from engine.kernel.units import Unit
 from engine.kernel.world import World
-from engine.model import handling, resources
+from engine.model import resources
 from engine.model.schedules import schedule_named
 
 BLOCKS: Final[dict[str, Callable[[Any, World], Block]]] = {
@@ -54,9 +53,11 @@ def wire(world: World) -> None:
     for resource in model.all_resources:
         _add(_resource(resource, resource.name in of_plain_stations, world), resource, world)
     for fleet in model.fleets:
-        _add(_fleet(fleet, world), fleet, world)
+        _add(Fleet(fleet, world), fleet, world)
     for group in model.resource_sets:
         _add_set(group, world)
+    for pool in world.pools.values():
+        world.ledger.keep(pool)
     for spec in model.blocks:
         world.blocks[spec.name] = BLOCKS[spec.type](spec, world)
     for name, block in world.blocks.items():
@@ -102,19 +103,6 @@ def _resource(spec: resources.Resource, is_plain: bool, world: World) -> Resourc
     return resource
 
 
-def _fleet(spec: handling.Fleet, world: World) -> Fleet:
-    roads = world.plan.roads
-    home = roads.node(spec.home or next(iter(roads.node_names), None))
-    movers = [
-        Mover(index, roads.node(unit.home) if unit.home else home, unit.skills)
-        for index, unit in enumerate(spec.units)
-    ] or [Mover(index, home, []) for index in range(spec.count)]
-    fleet = Fleet(spec, movers, world)
-    for mover in movers:
-        mover.fleet = fleet
-    return fleet
-
-
 def _add(resource: Resource, spec: resources.Rostered, world: World) -> None:
     world.pools[spec.name] = resource
     for unit in resource.units:
@@ -126,7 +114,7 @@ def _add(resource: Resource, spec: resources.Rostered, world: World) -> None:
 
 
 def _add_set(spec: resources.ResourceSet, world: World) -> None:
-    members = [member for name in spec.members for member in world.pools[name].members()]
+    members = [member for name in spec.members for member in world.pools[name].members]
     group = ResourceSet(spec, members, world)
     world.pools[spec.name] = group
     for member in members:
@@ -135,7 +123,7 @@ def _add_set(spec: resources.ResourceSet, world: World) -> None:
 
 def _start_failure(spec: resources.Failure, world: World) -> None:
     for name in spec.resources:
-        for resource in world.pools[name].members():
+        for resource in world.pools[name].members:
             groups = [resource.units] if spec.all_units else [[unit] for unit in resource.units]
             for index, units in enumerate(groups):
                 FailureCycle(spec, resource, units, f"{resource.name}#{index}", world).start()

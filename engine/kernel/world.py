@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from engine.kernel.bottleneck import Bottleneck
 from engine.kernel.calendar import Calendar
-from engine.kernel.expressions.node import Gauge
+from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.part import Part
 from engine.kernel.plan import Plan
 from engine.kernel.population import Population
@@ -29,14 +29,14 @@ class World:
 
     def __init__(self, plan: Plan) -> None:
         model = plan.model
-        self.plan = plan
+        self.plan: Final = plan
         self.model = model
         self.scope: Final = plan.scope
         self.calendar: Final = Calendar()
         self.ledger: Final = Ledger(self.calendar)
         self.population: Final = Population(plan.scope, self.ledger, plan.holding_costs)
-        self.bottleneck = Bottleneck(self.ledger)
-        self.nobody = Part(self.calendar)  # for expressions that read no part
+        self.bottleneck: Final = Bottleneck(self.ledger)
+        self.nobody: Final = Part(self.calendar)  # for expressions that read no part
         self._tickets: i64 = 0
         self.blocks: dict[str, Block] = {}
         self.pools: dict[str, Pool] = {}
@@ -48,12 +48,16 @@ class World:
         self.dispatches: dict[str, Dispatch] = {}
         self.fixed_costs: list[tuple[str, float]] = []
         self.assigned_costs = self.ledger.tally()
-        self.crossings = self.ledger.totals(len(plan.roads.segment_names))
+        self.crossings: Final = self.ledger.totals(len(plan.roads.segment_names)).of
+        plan.roads.forget_trips()
 
     def next_ticket(self) -> i64:
         """A number that orders requests, also those of one instant."""
         self._tickets += 1
         return self._tickets
+
+    def duration_of(self, block: str, source: float | str) -> Expr:
+        return self.scope.time(source, f"blocks.{block}.duration")
 
     def store(self, name: str) -> Store:
         store = Store(name, self.ledger)

@@ -7,20 +7,19 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from engine.kernel.calendar import Event
 from engine.kernel.deadlock import Wait
+from engine.kernel.events import Event
 from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
 from engine.kernel.pools import Pool
 from engine.kernel.resources import Resource
+from engine.kernel.sheet import Sheet
 from engine.kernel.space import Space
 from engine.kernel.statistics import percent
 from engine.kernel.units import STARVED
 from engine.kernel.world import World
 from engine.limits import MAX_EVENTS_AT_ONCE
 from engine.problems import RunError, run_error
-
-_MAX_HOPS: Final[i64] = MAX_EVENTS_AT_ONCE
 
 
 class Block(Event):
@@ -50,7 +49,7 @@ class Block(Event):
         hops: i64 = 0
         while block is not None:
             hops += 1
-            if hops > _MAX_HOPS:
+            if hops > MAX_EVENTS_AT_ONCE:
                 raise endless_loop(block.where)
             block = block.enter(part)
 
@@ -117,7 +116,7 @@ class Block(Event):
         """Whose states a trace shows for this block."""
         return None
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         if self.space is not None:
             self.space.report(kpis)
 
@@ -150,11 +149,12 @@ class Holder(Block):
         if part.is_held_by(self):
             part.set_blocked(self)
 
-    def report_blocking(self, pool: Pool, kpis: dict[str, float]) -> None:
+    def report_blocking(self, pool: Pool, kpis: Sheet) -> None:
         scheduled = pool.scheduled_time()
         blocked = self.blocked.area(self.calendar.now)
-        kpis[f"buffer/{self.name}/Blocked %"] = percent(blocked, scheduled)
-        kpis[f"buffer/{self.name}/Starved %"] = percent(pool.time_in(STARVED), scheduled)
+        kpis.row("buffer", self.name)
+        kpis.put("Blocked %", percent(blocked, scheduled))
+        kpis.put("Starved %", percent(pool.time_in(STARVED), scheduled))
 
     def check_held(self, part: Part, pool: Pool) -> None:
         if part.units is None or part.unit_of(pool) is None:

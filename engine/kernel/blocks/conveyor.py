@@ -10,6 +10,7 @@ from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
 from engine.kernel.queues import Queue
 from engine.kernel.resources import Resource
+from engine.kernel.sheet import Sheet
 from engine.kernel.world import World
 from engine.model import blocks as model
 
@@ -28,15 +29,15 @@ class Conveyor(Holder):
         self._accumulates = spec.accumulating
         self._exit_resource = spec.exit_resource
         self._exit: Lane | None = None
-        self._boarding = Queue()
-        self._riders = Queue()
+        self._boarding: Final = Queue()
+        self._riders: Final = Queue()
         self._next_boarding = 0.0
         self._next_exit = 0.0
         self._stood_still = 0.0  # in all, if it does not accumulate
-        self._occupancy = world.ledger.level()
-        self._end_waiting = world.ledger.level()
+        self._occupancy: Final = world.ledger.level()
+        self._end_waiting: Final = world.ledger.level()
         self._entries: Final = world.ledger.tally()
-        self._transits = world.ledger.tally()
+        self._transits: Final = world.ledger.tally()
         self._end_reached = 0.0
         self._at_end = world.nobody
 
@@ -61,7 +62,7 @@ class Conveyor(Holder):
         return running and self._occupancy.value < self._cells
 
     def _consider_boarding(self) -> None:
-        if self._boarding.size > 0 and self._is_open() and self.key == 0:
+        if self._boarding.size > 0 and self._is_open() and not self.is_set():
             if self._next_boarding > self.calendar.now * ROUNDING:
                 self.calendar.at(self._next_boarding, self)
             else:
@@ -122,14 +123,14 @@ class Conveyor(Holder):
     def waiting(self) -> float:
         return self._occupancy.value
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         ledger = self.world.ledger
-        row = f"conveyor/{self.name}/"
-        kpis[row + "Length"] = self._length
-        kpis[row + "Capacity"] = self._cells
-        kpis[row + "Entered"] = self._entries.count
-        kpis[row + "Exited"] = self._transits.count
-        kpis[row + "Avg Occupancy"] = ledger.average(self._occupancy)
-        kpis[row + "Max Occupancy"] = self._occupancy.peak()
-        kpis[row + "Blocked %"] = 100 * ledger.average(self._end_waiting)
-        kpis[row + "Avg Transit Time"] = self._transits.mean()
+        kpis.row("conveyor", self.name)
+        kpis.put("Length", self._length)
+        kpis.put("Capacity", self._cells)
+        kpis.put("Entered", self._entries.count)
+        kpis.put("Exited", self._transits.count)
+        kpis.put("Avg Occupancy", ledger.average(self._occupancy))
+        kpis.put("Max Occupancy", self._occupancy.peak())
+        kpis.put("Blocked %", 100 * ledger.average(self._end_waiting))
+        kpis.put("Avg Transit Time", self._transits.mean())

@@ -4,7 +4,6 @@ import math
 from collections import deque
 from typing import Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
@@ -165,15 +164,16 @@ class Separate(Block):
         return self.pause(part, 0.0)
 
     def leave(self, part: Part) -> Block | None:
-        members = list(part.members)
-        population = self.world.population
+        members, population = part.members, self.world.population
         population.pay_holding(part)
-        cost = (part.cost - sum([member.cost for member in members])) / len(members)
-        window_cost = max(0.0, part.window_cost - sum([each.window_cost for each in members]))
+        cost, window_cost = part.cost, part.window_cost  # what the batch added to its members'
+        for member in members:
+            cost -= member.cost
+            window_cost -= member.window_cost
         population.dissolve(part)
-        for member in reversed(members) if self._reverses else members:
-            member.cost += cost
-            member.window_cost += window_cost / len(members)
+        for member in members[::-1] if self._reverses else members:
+            member.cost += cost / float(len(members))
+            member.window_cost += max(0.0, window_cost) / float(len(members))
             population.count_in(member, 1.0)
             self.next.send_soon(member)
         return None
@@ -208,7 +208,8 @@ class Duplicate(Block):
         copy = self.world.population.make(part.kind)
         self.world.population.admit(copy)
         copy.creation_time = part.creation_time
-        copy.attributes = vec[float](part.attributes)
+        for slot in range(len(part.attributes)):
+            copy.attributes[slot] = part.attributes[slot]
         copy.node = part.node
         copy.lost = part.lost
         copy.cost = part.cost

@@ -7,7 +7,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
-from engine.kernel.calendar import Watcher
+from engine.kernel.events import Watcher
 from engine.kernel.expressions.node import Gauge
 from engine.kernel.part import Part, ticket_of
 from engine.kernel.queues import Queue
@@ -167,7 +167,7 @@ class Signal(Block):
     def __init__(self, spec: model.Signal, world: World) -> None:
         super().__init__(spec.name, world)
         self._signal = spec.signal
-        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._duration: Final = world.duration_of(spec.name, spec.duration)
         self._holds: list[Hold] = []
 
     def start(self) -> None:

@@ -1,6 +1,7 @@
 """ASSIGN, RECORD, DECIDE and LOGIC. They are transparent: a part crosses them on its machine."""
 
 import math
+from itertools import accumulate
 from typing import Final, final
 
 from librt.vecs import vec
@@ -46,17 +47,20 @@ class Assignment:
         elif self.kind == TYPE:
             for name in _texts_given(scope.known.fold(parse(source))):
                 world.population.type_named(name)  # so that its KPIs are known beforehand
-        self.source = (scope.number if self.kind == COST else scope.expression)(source, where)
+        self.source: Final = (scope.number if self.kind == COST else scope.expression)(
+            source, where
+        )
 
 
 @final
 class Assign(Block):
     def __init__(self, spec: model.Assign, world: World) -> None:
         super().__init__(spec.name, world)
-        self._steps = [
+        steps = [
             Assignment(target, source, f"blocks.{spec.name}.set.{index}.{target}", world)
             for index, (target, source) in enumerate(spec.steps)
         ]
+        self._steps: Final = vec[Assignment](steps)
 
     def start(self) -> None:
         if any(step.kind == SEQUENCE for step in self._steps):
@@ -85,12 +89,12 @@ class UserStatistic:
     """What the RECORD blocks with one statistic's name add to."""
 
     def __init__(self, kind: str, ledger: Ledger) -> None:
-        self._ledger = ledger
+        self._ledger: Final = ledger
         self._sums = kind == "count"
         self._measures_gaps = kind == "time_between"
         self._persists = kind == "time_persistent"
-        self._values = ledger.tally()
-        self._level = ledger.level()
+        self._values: Final = ledger.tally()
+        self._level: Final = ledger.level()
         self._last = math.nan
 
     def add(self, value: float) -> None:
@@ -117,9 +121,9 @@ class Record(Block):
         name = spec.statistic or spec.name
         if spec.kind != "cost" and name not in world.statistics:
             world.statistics[name] = UserStatistic(spec.kind, world.ledger)
-        self._value = world.scope.number(spec.value, f"blocks.{spec.name}.value")
-        self._cost = world.cost_item(name) if spec.kind == "cost" else None
-        self._statistic = world.statistics.get(name)
+        self._value: Final = world.scope.number(spec.value, f"blocks.{spec.name}.value")
+        self._cost: Final = world.cost_item(name) if spec.kind == "cost" else None
+        self._statistic: Final = world.statistics.get(name)
 
     def enter(self, part: Part) -> Block | None:
         if self._cost is not None:
@@ -133,18 +137,17 @@ class Record(Block):
 class ChanceDecide(Block):
     def __init__(self, spec: model.Decide, world: World) -> None:
         super().__init__(spec.name, world)
-        self._chances = vec[float]([branch.chance or 0.0 for branch in spec.branches])
-        self._stream = world.scope.uniform(f"blocks.{spec.name}.branches")
+        chances = [branch.chance or 0.0 for branch in spec.branches]
+        ways = len(world.plan.links[spec.name])  # the last takes what is left
+        self._bounds: Final = vec[float](accumulate(chances[: ways - 1]))
+        self._stream: Final = world.scope.uniform(f"blocks.{spec.name}.branches")
 
     def enter(self, part: Part) -> Block | None:
         draw = self._stream.draw()
-        index: i64 = 0
-        for chance in self._chances:
-            draw -= chance
-            index += i64(draw >= 0)  # not a branch: the processor cannot guess it
-        if index == len(self.outputs):  # chances that add up to a hair less than 1
-            index -= 1
-        return self.outputs[index]
+        way: i64 = 0
+        for index in range(len(self._bounds)):
+            way += i64(draw >= self._bounds[index])  # not a branch: the processor cannot guess it
+        return self.outputs[way]
 
 
 @final
@@ -155,7 +158,7 @@ class ConditionDecide(Block):
             world.scope.expression(branch.when or 0.0, f"blocks.{spec.name}.branches.{index}.when")
             for index, branch in enumerate(spec.branches)
         ]
-        self._conditions = vec[Expr](conditions)
+        self._conditions: Final = vec[Expr](conditions)
 
     def enter(self, part: Part) -> Block | None:
         for index in range(len(self._conditions)):
@@ -176,7 +179,7 @@ def decide(spec: model.Decide, world: World) -> Block:
 class Logic(Block):
     def __init__(self, spec: model.Logic, world: World) -> None:
         super().__init__(spec.name, world)
-        self._pick = world.scope.expression(spec.pick, f"blocks.{spec.name}.pick")
+        self._pick: Final = world.scope.expression(spec.pick, f"blocks.{spec.name}.pick")
         self._names = world.model.targets[spec.name]
 
     def enter(self, part: Part) -> Block | None:

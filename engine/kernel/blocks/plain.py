@@ -234,7 +234,7 @@ class PlainProcess(Process):
 
 
 def process(spec: model.Process, world: World) -> Process:
-    duration = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+    duration = world.duration_of(spec.name, spec.duration)
     if spec.name not in world.plan.plain:
         return Process(spec, duration, world)
     resource = world.pools[world.plan.plain[spec.name]]

@@ -23,6 +23,7 @@ from engine.kernel.movers import HANDLING, TRAVEL_EMPTY
 from engine.kernel.part import Part
 from engine.kernel.pools import Pool
 from engine.kernel.resources import Resource
+from engine.kernel.sheet import Sheet
 from engine.kernel.space import Space
 from engine.kernel.units import Unit
 from engine.kernel.world import World
@@ -39,8 +40,8 @@ class Process(Queueing):
         stays = work is not None and work.worker_when_blocked == "stays"
         has_worker = spec.worker_fleet is not None
         self.duration: Final = duration
-        self._cycle = duration if isinstance(duration, MeasuredCycle) else None
-        self._released = self.machine if spec.releases else None
+        self._cycle: Final = duration if isinstance(duration, MeasuredCycle) else None
+        self._released: Final = self.machine if spec.releases else None
         self._worker_leaves = has_worker and not keeps_all and not stays
         self._worker_stays = has_worker and not keeps_all and stays
         self.can_block = self.can_block and (self._released is not None or self._worker_stays)
@@ -48,7 +49,7 @@ class Process(Queueing):
         self.changeover: Final = changeover_for(work, world) if work and self._has_setups else None
         self._on_preempt = "resume" if work is None else work.on_preempt
         self._preempts = work is not None and work.preempt
-        self._preempted = world.ledger.tally()
+        self._preempted: Final = world.ledger.tally()
         self._ahead: Space | None = None
         self._worker: Call | None = None
 
@@ -65,7 +66,7 @@ class Process(Queueing):
             self._worker = worker
         if self._preempts:
             self.lane.preempts = True
-            for member in self.lane.pool.members():
+            for member in self.lane.pool.members:
                 for unit in member.units:
                     unit.fragile = 1
 
@@ -81,8 +82,11 @@ class Process(Queueing):
         if part.step == AWAITING_WORKER:
             lane.seize(part, resource)
             self._await_walk(part)
+            return
+        self.claim(part, lane, resource)
+        if self._ahead is None and self._worker is None:
+            self._start_job(part)
         else:
-            self.claim(part, lane, resource)
             self._reserve(part)
 
     def _reserve(self, part: Part) -> None:
@@ -110,7 +114,7 @@ class Process(Queueing):
     def _fetch_worker(self, part: Part) -> None:
         worker = self._worker
         if worker is None:
-            self._set_up(part)
+            self._start_job(part)
             return
         part.step = AWAITING_WORKER
         if self.seizes and worker is self.lane:
@@ -128,20 +132,28 @@ class Process(Queueing):
         else:
             self.wake(part)
 
-    def _set_up(self, part: Part) -> None:
-        resumed = part.preempted_in
-        part.preempted_in = 0
-        if resumed == 0 or (resumed == SERVICE and self._on_preempt == "resample"):
+    def _start_job(self, part: Part) -> None:
+        if part.preempted_in == 0:
             part.span = part.service = self.duration.value(part)
-        elif resumed == SERVICE:
-            part.service = part.left if self._on_preempt == "resume" else part.span
-        changeover = self.changeover
-        if changeover is not None and resumed == SETUP:
+            self._set_up(part)
+        else:
+            self._resume(part)
+
+    def _resume(self, part: Part) -> None:
+        step, part.preempted_in = part.preempted_in, 0
+        if self.changeover is not None and step == SETUP:
             part.step = SETUP
-            part.work(changeover.begin_again(part, self._on_preempt))
-        elif changeover is not None and changeover.is_due(part):
+            part.work(self.changeover.begin_again(part, self._on_preempt))
+            return
+        if self._on_preempt == "resample":
+            part.span = self.duration.value(part)
+        part.service = part.left if self._on_preempt == "resume" else part.span
+        self._set_up(part)
+
+    def _set_up(self, part: Part) -> None:
+        if self.changeover is not None and self.changeover.is_due(part):
             part.step = SETUP
-            part.work(changeover.begin(part))
+            part.work(self.changeover.begin(part))
         else:
             self._serve(part)
 
@@ -159,7 +171,7 @@ class Process(Queueing):
         elif part.step == AWAITING_WORKER:
             assert self._worker is not None
             self._worker.fleet.mover_of(part).do(HANDLING)
-            self._set_up(part)
+            self._start_job(part)
         else:
             assert self.changeover is not None
             self.changeover.end(part)
@@ -178,9 +190,8 @@ class Process(Queueing):
         self.count_out(part)
         if self._worker_stays:
             self._release_worker(part)
-        released = self._released
-        if released is not None:
-            part.release(released)
+        if self._released is not None:
+            part.release(self._released)
 
     def _release_worker(self, part: Part) -> None:
         if self._worker is not None:
@@ -219,7 +230,7 @@ class Process(Queueing):
         part.release(self.lane.pool)
         self.requeue(part)
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         super().report(kpis)
         pool = self.lane.pool if self.seizes else self._released
         if pool is None and self._worker is not None:
@@ -229,11 +240,11 @@ class Process(Queueing):
         changeover = self.changeover
         preemptive = pool is not None and any(lane.preempts for lane in pool.lanes)
         if preemptive or self._has_setups or self.turns_parts_away():
-            row = f"queue/{self.name}/"
-            self.report_leavers(row, kpis)
-            kpis[row + "Preempted"] = self._preempted.count
-            kpis[row + "Changeovers"] = 0.0 if changeover is None else changeover.paid.count
-            kpis[row + "Setup Time"] = 0.0 if changeover is None else changeover.times.total
+            kpis.row("queue", self.name)
+            self.report_leavers(kpis)
+            kpis.put("Preempted", self._preempted.count)
+            kpis.put("Changeovers", 0.0 if changeover is None else changeover.paid.count)
+            kpis.put("Setup Time", 0.0 if changeover is None else changeover.times.total)
         if self._cycle is not None:
             self._cycle.report(self.name, kpis)
 
@@ -243,7 +254,7 @@ def _standing(unit: Unit) -> tuple[int, float, int]:
 
 
 def seize(spec: model.Seize, world: World) -> Process:
-    return Process(spec, world.scope.time(spec.duration, f"blocks.{spec.name}.duration"), world)
+    return Process(spec, world.duration_of(spec.name, spec.duration), world)
 
 
 def motion(spec: model.Motion, world: World) -> Process:

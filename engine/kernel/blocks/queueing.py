@@ -11,6 +11,7 @@ from engine.kernel.lanes import Lane
 from engine.kernel.part import Part
 from engine.kernel.pools import Pool
 from engine.kernel.resources import Resource
+from engine.kernel.sheet import Sheet
 from engine.kernel.space import Space
 from engine.kernel.statistics import percent, ratio
 from engine.kernel.units import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING
@@ -35,22 +36,22 @@ class Queueing(Holder):
         scope, ledger, where = world.scope, world.ledger, f"blocks.{spec.name}"
         machine, places = spec.machine, spec.places
         self.spec = spec
-        self.machine = None if machine is None else world.pools[machine]
+        self.machine: Final = None if machine is None else world.pools[machine]
         self.seizes: Final = spec.seizes and (machine is not None or spec.worker_fleet is not None)
         self.space = None if places is None else Space(spec.name, places, ledger)
         self._keeps_place = places is not None and not spec.queue_capacity
-        self._balk_if = (
+        self._balk_if: Final = (
             None if spec.balk_if is None else scope.expression(spec.balk_if, where + ".balk_if")
         )
-        self._patience = (
+        self._patience: Final = (
             None
             if spec.renege_after is None
             else scope.time(spec.renege_after, where + ".renege_after")
         )
         self._reason: i64 = -1 if spec.leave_to is None else scope.slot("left_reason")
         self.stays: Final = ledger.stays()  # from acceptance until they are handed on
-        self._balks = ledger.tally()
-        self._reneges = ledger.tally()
+        self._balks: Final = ledger.tally()
+        self._reneges: Final = ledger.tally()
         self.waiting_inside = 0.0
 
     def start(self) -> None:
@@ -61,8 +62,8 @@ class Queueing(Holder):
         else:
             self.lane = Lane(self, self.machine, self.spec.quantity, self.spec.priority)
             self.lane.open()
-        for member in self.lane.pool.members():
-            member.is_station = True
+        for member in self.lane.pool.members:
+            self.world.bottleneck.admit(member.period)
 
     def call_for_worker(self) -> Call:
         spec = self.spec
@@ -149,8 +150,7 @@ class Queueing(Holder):
             self.waiting_inside -= 1
             if not self._keeps_place:
                 self._give_up_place(part)
-        if part.key != 0:
-            self.calendar.cancel(part)  # its patience
+        self.calendar.cancel(part)  # its patience
         part.lost = False
         lane.seize(part, resource)
 
@@ -190,7 +190,7 @@ class Queueing(Holder):
     def machines(self) -> Pool | None:
         return self.lane.pool if self.seizes else None
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         super().report(kpis)
         if self.seizes:
             self._report_station(self.lane.pool, kpis)
@@ -198,25 +198,25 @@ class Queueing(Holder):
     def turns_parts_away(self) -> bool:
         return self._balk_if is not None or self._patience is not None
 
-    def report_leavers(self, row: str, kpis: dict[str, float]) -> None:
+    def report_leavers(self, kpis: Sheet) -> None:
         reneges = self._reneges
-        kpis[row + "Balked"] = self._balks.count
-        kpis[row + "Reneged"] = reneges.count
+        kpis.put("Balked", self._balks.count)
+        kpis.put("Reneged", reneges.count)
         if self._patience is not None:
-            kpis[row + "Avg Wait Before Renege"] = reneges.mean()
-            kpis[row + "Max Wait Before Renege"] = reneges.largest if reneges.count else math.nan
+            kpis.put("Avg Wait Before Renege", reneges.mean())
+            kpis.put("Max Wait Before Renege", reneges.largest if reneges.count else math.nan)
 
-    def _report_station(self, pool: Pool, kpis: dict[str, float]) -> None:
+    def _report_station(self, pool: Pool, kpis: Sheet) -> None:
         ledger = self.world.ledger
         whole = pool.scheduled_time() + pool.time_in(OFF_SHIFT)
-        led = sum([each.period.time_led.total for each in pool.members()])
-        row = f"station/{self.name}/"
-        kpis[row + "Working %"] = percent(pool.time_in(WORKING), whole)
-        kpis[row + "Blocked %"] = percent(pool.time_in(BLOCKED), whole)
-        kpis[row + "Starved %"] = percent(pool.time_in(STARVED), whole)
-        kpis[row + "Down %"] = percent(pool.time_in(DOWN), whole)
-        kpis[row + "Off-shift %"] = percent(pool.time_in(OFF_SHIFT), whole) if whole else 100.0
-        kpis[row + "Avg Parts"] = ratio(self.stays.area(self.calendar.now), ledger.length())
-        kpis[row + "Processed"] = self.stays.count
-        kpis[row + "Avg Time in Station"] = ratio(self.stays.total, self.stays.count)
-        kpis[row + "Bottleneck %"] = 100 * ratio(led, ledger.length())
+        led = sum([each.period.time_led.total for each in pool.members])
+        kpis.row("station", self.name)
+        kpis.put("Working %", percent(pool.time_in(WORKING), whole))
+        kpis.put("Blocked %", percent(pool.time_in(BLOCKED), whole))
+        kpis.put("Starved %", percent(pool.time_in(STARVED), whole))
+        kpis.put("Down %", percent(pool.time_in(DOWN), whole))
+        kpis.put("Off-shift %", percent(pool.time_in(OFF_SHIFT), whole) if whole else 100.0)
+        kpis.put("Avg Parts", ratio(self.stays.area(self.calendar.now), ledger.length()))
+        kpis.put("Processed", self.stays.count)
+        kpis.put("Avg Time in Station", ratio(self.stays.total, self.stays.count))
+        kpis.put("Bottleneck %", 100 * ratio(led, ledger.length()))

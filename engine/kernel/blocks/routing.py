@@ -7,13 +7,13 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
-from engine.kernel.expressions.node import TEXT, is_text
-from engine.kernel.expressions.texts import text_index
+from engine.kernel.expressions.node import TEXT
+from engine.kernel.expressions.texts import text_index, text_number
 from engine.kernel.part import Part
 from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.model.handling import Step
-from engine.problems import run_error
+from engine.problems import RunError, run_error
 
 
 @final
@@ -37,13 +37,18 @@ class Station(Block):
 
 @final
 class Stop:
-    """A step of a sequence."""
+    """A step of a sequence, and the attributes that it sets."""
 
     def __init__(self, step: Step, station: Station, world: World) -> None:
         self.station: Final = station
         self.label = world.scope.text(step.station)
-        self.slots = vec[i64]([world.scope.slot(attribute) for attribute in step.values])
-        self.values = vec[float]([world.scope.literal(value) for value in step.values.values()])
+        self._slots: Final = vec[i64]([world.scope.slot(attribute) for attribute in step.values])
+        self._values: Final = vec[float]([world.scope.literal(v) for v in step.values.values()])
+
+    def mark(self, part: Part) -> None:
+        attributes = part.attributes
+        for index in range(len(self._slots)):
+            attributes[self._slots[index]] = self._values[index]
 
 
 @final
@@ -60,12 +65,17 @@ class Itinerary:
             for sequence in world.model.sequences
         }
         texts = 1 + max([0, *[int(text_index(scope.text(name))) for name in [*named, *routings]]])
+        names = scope.texts.spellings[:texts]
         self.named = named
         self._station = scope.slot("station")
         self._sequence = scope.slot("sequence")
         self._step = scope.slot("step")
-        self._stations = [named.get(text) for text in scope.texts.spellings[:texts]]
-        self._routings = [routings.get(text) for text in scope.texts.spellings[:texts]]
+        self._names = float(texts)
+        # By the number of a text. One that names no sequence has no length.
+        self._stations: Final = vec[Station | None]([named.get(name) for name in names])
+        self._stops: Final = vec[vec[Stop]]([vec[Stop](routings.get(name, [])) for name in names])
+        lengths = [float(len(routings[name])) if name in routings else math.nan for name in names]
+        self._lengths: Final = vec[float](lengths)
 
     def begin(self, part: Part, sequence: float) -> None:
         part.attributes[self._sequence] = sequence
@@ -79,26 +89,29 @@ class Itinerary:
     def station_of(self, part: Part) -> Station | None:
         return self._stations[self._index(part.attributes[self._station])]
 
-    def advance(self, part: Part, where: str) -> Stop | None:
+    def advance(self, part: Part, block: Block) -> Stop | None:
         """Take the next step of the part's sequence, if one remains."""
-        stops = self._routings[self._index(part.attributes[self._sequence])]
-        step = part.attributes[self._step]
-        if stops is None or not step >= 0:
-            hint = "Give it one of the model's sequences, in its CREATE or with `entity.sequence`."
-            raise run_error("E_NO_SEQUENCE", where, "a part has no sequence.", hint)
-        if step >= float(len(stops)):
+        sequence, step = self._index(part.attributes[self._sequence]), part.attributes[self._step]
+        length = self._lengths[sequence]
+        if step >= length:
             return None
-        stop = stops[i64(step)]
+        if not 0 <= step < length:
+            raise _no_sequence(block)
         part.attributes[self._step] = step + 1
-        for index in range(len(stop.slots)):
-            part.attributes[stop.slots[index]] = stop.values[index]
+        index = i64(step)
+        stop = self._stops[sequence][index]
+        stop.mark(part)
         return stop
 
     def _index(self, name: float) -> i64:
         """That of empty text for anything that can be no name."""
-        if is_text(name) and text_index(name) < len(self._stations):
-            return text_index(name)
-        return 0
+        number = text_number(name)
+        return i64(number if 0 < number < self._names else 0.0)
+
+
+def _no_sequence(block: Block) -> RunError:
+    hint = "Give it one of the model's sequences, in its CREATE or with `entity.sequence`."
+    return run_error("E_NO_SEQUENCE", block.where, "a part has no sequence.", hint)
 
 
 def itinerary_of(world: World) -> Itinerary:
@@ -114,29 +127,30 @@ class Route(Block):
 
     def __init__(self, spec: model.Route, world: World) -> None:
         super().__init__(spec.name, world)
-        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
-        self._atlas = None if spec.speed is None else world.plan.roads.at_speed(spec.speed)
+        self._duration: Final = world.duration_of(spec.name, spec.duration)
+        self._atlas: Final = None if spec.speed is None else world.plan.roads.at_speed(spec.speed)
 
     def start(self) -> None:
         self._itinerary = itinerary_of(self.world)
 
     def enter(self, part: Part) -> Block | None:
         part.accept()
-        scope = self.world.scope
-        scope.from_station = self._itinerary.label_of(part)
-        stop = self._itinerary.advance(part, self.where)
+        self.world.scope.from_station = self._itinerary.label_of(part)
+        stop = self._itinerary.advance(part, self)
         if stop is None:
             return self.next
-        scope.to_station = stop.label
-        station = stop.station
-        part.destination = station
+        self.world.scope.to_station = stop.label
+        part.destination = stop.station
         if self._atlas is None:
             return self.pause(part, self._duration.value(part))
-        time = self._atlas.way(part.node, station.node).time
+        time = self._atlas.way(part.node, stop.station.node).time
         if time == math.inf:
-            message = f"a part finds no path to {station.name}."
-            raise run_error("E_NO_PATH", self.where, message, "Add a segment.")
+            raise self._no_path(stop.station)
         return self.pause(part, time)
+
+    def _no_path(self, station: Station) -> RunError:
+        message = f"a part finds no path to {station.name}."
+        return run_error("E_NO_PATH", self.where, message, "Add a segment.")
 
     def leave(self, part: Part) -> Block | None:
         return part.destination

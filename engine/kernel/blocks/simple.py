@@ -7,6 +7,7 @@ from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.fleets import Fleet
 from engine.kernel.part import Part
 from engine.kernel.pools import Pool
+from engine.kernel.sheet import Sheet
 from engine.kernel.space import Space
 from engine.kernel.world import World
 from engine.model import blocks as model
@@ -75,7 +76,7 @@ class Delay(Block):
 
 
 def delay(spec: model.Delay, world: World) -> Delay:
-    return Delay(spec.name, world.scope.time(spec.duration, f"blocks.{spec.name}.duration"), world)
+    return Delay(spec.name, world.duration_of(spec.name, spec.duration), world)
 
 
 @final
@@ -85,8 +86,8 @@ class Release(Holder):
     def __init__(self, spec: model.Release, world: World) -> None:
         super().__init__(spec.name, world)
         pool = world.pools[spec.resource]
-        self._pool = pool
-        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._pool: Final = pool
+        self._duration: Final = world.duration_of(spec.name, spec.duration)
         is_worker = isinstance(pool, Fleet) and pool.spec.kind == "worker"
         self._leaves = is_worker and spec.worker_when_blocked == "leaves"
         self.can_block = self.can_block and not self._leaves
@@ -108,7 +109,7 @@ class Release(Holder):
     def vacate(self, part: Part) -> None:
         part.release(self._pool)
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         if self.can_block or (self.name in self.world.plan.feeders and not self._leaves):
             self.report_blocking(self._pool, kpis)
 
@@ -117,13 +118,16 @@ class Release(Holder):
 class Dispose(Block):
     def __init__(self, spec: model.Dispose, world: World) -> None:
         super().__init__(spec.name, world)
-        self._duration: Final = world.scope.time(spec.duration, f"blocks.{spec.name}.duration")
+        self._duration: Final = world.duration_of(spec.name, spec.duration)
         self.takes_time = spec.duration != 0
         self._scrap = spec.scrap
         self._population: Final = world.population
 
     def enter(self, part: Part) -> Block | None:
-        return self.pause(part, self._duration.value(part) if self.takes_time else 0.0)
+        if self.takes_time:
+            return self.pause(part, self._duration.value(part))
+        part.accept()
+        return self.leave(part) if part.halts == 0 else self.pause(part, 0.0)
 
     def leave(self, part: Part) -> Block | None:
         self._population.dispose(part, self._scrap)

@@ -131,12 +131,11 @@ class GapSource(TimedSource):
         )
         is_endless = spec.max_arrivals == 0
         self._is_simple = is_endless and spec.parts_per_arrival == 1 and spec.when_full == "wait"
-        self._nobody: Final = world.nobody
 
     def fire(self) -> None:
         if self._is_simple:
             self.emit()
-            self.calendar.after(self._gap.value(self._nobody), self)
+            self.calendar.after(self._gap.value(self.world.nobody), self)
         else:
             super().fire()
 

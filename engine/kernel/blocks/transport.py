@@ -7,7 +7,8 @@ from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block, Holder
 from engine.kernel.blocks.routing import Itinerary, Station, itinerary_of
-from engine.kernel.calendar import Event
+from engine.kernel.calendar import Calendar
+from engine.kernel.events import Event
 from engine.kernel.expressions.node import Expr
 from engine.kernel.fleets import Call, Fleet
 from engine.kernel.lanes import Lane
@@ -15,10 +16,11 @@ from engine.kernel.motion import Cycle
 from engine.kernel.movers import HANDLING, IDLE, TRAVEL_EMPTY, TRAVEL_LOADED, Mover
 from engine.kernel.part import Part
 from engine.kernel.resources import Resource
+from engine.kernel.sheet import Sheet
 from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.model.handling import Segment
-from engine.problems import run_error
+from engine.problems import RunError, run_error
 
 BEING_PLACED: Final = -1
 CALLING: Final = 0
@@ -35,27 +37,28 @@ class Dock:
     def __init__(self, station: Station, fleet: Fleet) -> None:
         spec, ledger = fleet.spec, fleet.ledger
         tending = station.spec.tending if spec.arm is not None else None
-        self.station = station
+        self.station: Final = station
+        self.node = station.node
         self.is_tended = tending is not None
         self.cobot_stays = tending is not None and tending.cobot == "stay"
-        self.load = _handling(tending.pick if tending else None, "pick", station, fleet)
-        self.unload = _handling(tending.place if tending else None, "place", station, fleet)
-        self.picks = ledger.tally()
-        self.places = ledger.tally()
-        self.loaded_waits = ledger.tally()
-        self.pick_waits = ledger.tally()
-        self.stays = ledger.tally()
+        self.load: Final = _handling(tending.pick if tending else None, "pick", station, fleet)
+        self.unload: Final = _handling(tending.place if tending else None, "place", station, fleet)
+        self.picks: Final = ledger.tally()
+        self.places: Final = ledger.tally()
+        self.loaded_waits: Final = ledger.tally()
+        self.pick_waits: Final = ledger.tally()
+        self.stays: Final = ledger.tally()
 
-    def report(self, fleet: str, kpis: dict[str, float]) -> None:
-        row = f"tending/{self.station.name}/{fleet}/"
-        kpis[row + "Picks"] = self.picks.count
-        kpis[row + "Places"] = self.places.count
-        kpis[row + "Exchanges"] = 0.0  # a pick and a place are never one cycle
-        kpis[row + "Avg Pick Time"] = self.picks.mean()
-        kpis[row + "Avg Place Time"] = self.places.mean()
-        kpis[row + "Avg Loaded Wait"] = self.loaded_waits.mean()
-        kpis[row + "Avg Blocked For Pick"] = self.pick_waits.mean()
-        kpis[row + "Avg Stay"] = self.stays.mean()
+    def report(self, fleet: str, kpis: Sheet) -> None:
+        kpis.row("tending", self.station.name, fleet)
+        kpis.put("Picks", self.picks.count)
+        kpis.put("Places", self.places.count)
+        kpis.put("Exchanges", 0.0)  # a pick and a place are never one cycle
+        kpis.put("Avg Pick Time", self.picks.mean())
+        kpis.put("Avg Place Time", self.places.mean())
+        kpis.put("Avg Loaded Wait", self.loaded_waits.mean())
+        kpis.put("Avg Blocked For Pick", self.pick_waits.mean())
+        kpis.put("Avg Stay", self.stays.mean())
 
 
 def _handling(segments: list[Segment] | None, kind: str, station: Station, fleet: Fleet) -> Expr:
@@ -75,21 +78,21 @@ class Trip(Event):
     origin: Dock
     destination: Dock
 
-    def __init__(self, mover: Mover) -> None:
+    def __init__(self, mover: Mover, calendar: Calendar) -> None:
         super().__init__()
-        self.mover = mover
+        self._calendar: Final = calendar
+        self.mover: Final = mover
         self.span = 0.0
 
     def place(self, part: Part) -> None:
         """The part has been accepted, but work on it waits until the cobot has put it in."""
-        calendar = self.mover.fleet.calendar
-        self.destination.loaded_waits.add(calendar.now - self.mover.activity_began)
+        self.destination.loaded_waits.add(self._calendar.now - self.mover.activity_began)
         self.mover.do(HANDLING)
         self.mover.about_to_leave = not self.destination.cobot_stays
         part.fragile += 1
         part.halt()
         self.span = self.destination.unload.value(part)
-        calendar.after(self.span, self)
+        self._calendar.after(self.span, self)
 
     def fire(self) -> None:
         part = self.mover.part
@@ -108,14 +111,12 @@ class Dispatch:
 
     def __init__(self, fleet: Fleet) -> None:
         blocks = fleet.world.blocks.values()
-        self.trips: Final = vec[Trip]([Trip(mover) for mover in fleet.movers])
-        self.docks = [
-            Dock(block, fleet) if isinstance(block, Station) else None for block in blocks
-        ]
+        self.trips: Final = vec[Trip]([Trip(mover, fleet.calendar) for mover in fleet.movers])
+        docks = [Dock(block, fleet) if isinstance(block, Station) else None for block in blocks]
+        self.docks: Final = vec[Dock | None](docks)
 
-    def dock(self, station: Block | None) -> Dock:
-        assert isinstance(station, Station)
-        dock = self.docks[station.number]
+    def dock(self, station: i64) -> Dock:
+        dock = self.docks[station]
         assert dock is not None
         return dock
 
@@ -132,7 +133,8 @@ class Transport(Holder):
         self._fleet: Final = fleet
         self._spec = spec
         self._destination: Station | None = None
-        self._calls: dict[Dock, Call] = {}
+        self._calls: Final = vec[Call | None]([None] * len(world.plan.links))  # by station
+        self._needs_nodes = world.model.network is not None
 
     def start(self) -> None:
         self._itinerary = itinerary_of(self.world)
@@ -153,62 +155,70 @@ class Transport(Holder):
             return None
         destination = self._destination
         if destination is None:
-            stop = self._itinerary.advance(part, self.where)
+            stop = self._itinerary.advance(part, self)
             if stop is None:
                 part.accept()
                 return self.next
             destination = stop.station
-        origin = self._origin(part)
-        if not origin.is_tended:
+        part.dock = self._origin(part)
+        if part.holder is not None and not self._dispatch.dock(part.dock).is_tended:
             part.accept()
         part.block = self
         part.reached = self.calendar.now
         part.destination = destination
-        cobot = part.unit_of(self._fleet)
-        if isinstance(cobot, Mover) and cobot.escorting:
-            cobot.end_stay()
-            self._fleet.escorted_trips.count += 1
-            self._set_out(part)
-        else:
-            part.dismiss_escorts()
+        if part.units is None or not self._go_with_escort(part):
             part.step = CALLING
-            self._call_from(origin).request(part)
+            self._call_from(part.dock).request(part)
         return None
+
+    def _go_with_escort(self, part: Part) -> bool:
+        cobot = part.unit_of(self._fleet)
+        if not (isinstance(cobot, Mover) and cobot.escorting):
+            part.dismiss_escorts()
+            return False
+        cobot.end_stay()
+        self._fleet.escorted_trips.count += 1
+        self._set_out(part)
+        return True
 
     def withdraw(self, part: Part) -> bool:
         if part.step != CALLING:
             return False
-        self._call_from(self._origin(part)).leave(part)
+        self._call_from(part.dock).leave(part)
         return True
 
-    def _origin(self, part: Part) -> Dock:
+    def _origin(self, part: Part) -> i64:
         station = self._itinerary.station_of(part)
-        if station is None or (station.node < 0 and self.world.model.network is not None):
-            message = "a part is to be fetched, but its last STATION has no node."
-            hint = "Put a STATION with a `node` before the TRANSPORT."
-            raise run_error("E_NO_ORIGIN", self.where, message, hint)
-        return self._dispatch.dock(station)
+        if station is None or (station.node < 0 and self._needs_nodes):
+            raise self._no_origin()
+        return station.number
 
-    def _call_from(self, origin: Dock) -> Call:
-        call = self._calls.get(origin)
-        if call is None:
-            call = Call(self, self._fleet, self._spec.priority, origin.station.node, None)
-            call.open()
-            self._calls[origin] = call
+    def _no_origin(self) -> RunError:
+        message = "a part is to be fetched, but its last STATION has no node."
+        hint = "Put a STATION with a `node` before the TRANSPORT."
+        return run_error("E_NO_ORIGIN", self.where, message, hint)
+
+    def _call_from(self, origin: i64) -> Call:
+        return self._calls[origin] or self._open_call(origin)
+
+    def _open_call(self, origin: i64) -> Call:
+        node = self._dispatch.dock(origin).node
+        call = Call(self, self._fleet, self._spec.priority, node, None)
+        call.open()
+        self._calls[origin] = call
         return call
-
-    def _trip(self, part: Part) -> Trip:
-        return self._dispatch.trips[self._fleet.mover_of(part).index]
 
     def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
         lane.seize(part, resource)
         self._set_out(part)
 
     def _set_out(self, part: Part) -> None:
-        trip = self._trip(part)
-        trip.origin = self._origin(part)
-        trip.destination = self._dispatch.dock(part.destination)
-        self._work(part, FETCHING, trip.mover.travel(trip.origin.station.node, TRAVEL_EMPTY))
+        part.carrier = self._fleet.mover_of(part).index
+        trip = self._dispatch.trips[part.carrier]
+        assert isinstance(part.destination, Station)
+        trip.origin = self._dispatch.dock(part.dock)
+        trip.destination = self._dispatch.dock(part.destination.number)
+        self._work(part, FETCHING, trip.mover.travel(trip.origin.node, TRAVEL_EMPTY))
 
     def _work(self, part: Part, step: i64, duration: float) -> None:
         part.step = step
@@ -218,32 +228,34 @@ class Transport(Holder):
     def wake(self, part: Part) -> None:
         if part.step == BEING_PLACED:
             self.send(part)
-            return
-        trip = self._trip(part)
-        mover, origin, destination = trip.mover, trip.origin, trip.destination
-        if part.step == FETCHING:
-            origin.pick_waits.add(self.calendar.now - part.reached)
-            mover.do(HANDLING)
-            self._work(part, LOADING, origin.load.value(part))
-        elif part.step == LOADING:
-            origin.picks.add(part.span)
-            part.accept()
-            self._work(part, CARRYING, mover.travel(destination.station.node, TRAVEL_LOADED))
-        elif part.step == UNLOADING:
-            part.release_unit(mover)
-            destination.station.send(part)
-        elif destination.is_tended:
-            mover.do(IDLE)
-            part.buffered = True
-            self.offer(part, destination.station)
         else:
-            mover.do(HANDLING)
-            self._work(part, UNLOADING, destination.unload.value(part))
+            self._go_on(part, self._dispatch.trips[part.carrier])
+
+    def _go_on(self, part: Part, trip: Trip) -> None:
+        if part.step == FETCHING:
+            trip.origin.pick_waits.add(self.calendar.now - part.reached)
+            trip.mover.do(HANDLING)
+            self._work(part, LOADING, trip.origin.load.value(part))
+        elif part.step == LOADING:
+            trip.origin.picks.add(part.span)
+            part.accept()
+            self._work(part, CARRYING, trip.mover.travel(trip.destination.node, TRAVEL_LOADED))
+        elif part.step == UNLOADING:
+            station = trip.destination.station
+            part.release_unit(trip.mover)
+            station.send(part)
+        elif trip.destination.is_tended:
+            trip.mover.do(IDLE)
+            part.buffered = True
+            self.offer(part, trip.destination.station)
+        else:
+            trip.mover.do(HANDLING)
+            self._work(part, UNLOADING, trip.destination.unload.value(part))
 
     def vacate(self, part: Part) -> None:
-        self._trip(part).place(part)
+        self._dispatch.trips[part.carrier].place(part)
 
-    def report(self, kpis: dict[str, float]) -> None:
+    def report(self, kpis: Sheet) -> None:
         for dock in self._dispatch.docks:
             if dock is not None and dock.is_tended:
                 dock.report(self._fleet.name, kpis)

@@ -43,8 +43,11 @@ class Builder:
         """A node that gives no text and nothing below `lowest`; a single one where possible."""
         if isinstance(term, float):
             return Constant(max(term, lowest))
-        stream = self._fixed_draw(term, 1.0, lowest)
-        return stream or operators.Number(self.site, self.build(term), lowest)
+        if stream := self._fixed_draw(term, 1.0, lowest):
+            return stream
+        node = self.build(term)
+        is_never_negative = isinstance(node, draws.Scaled)
+        return node if is_never_negative else operators.Number(self.site, node, lowest)
 
     def build(self, term: Term) -> Expr:
         if isinstance(term, float):
@@ -81,11 +84,11 @@ class Builder:
         if function == "upper":
             return operators.Upper(self.site.texts, args[0])
         if function == "-" and len(args) == 1:
-            return operators.Arithmetic(self.site, "*", Constant(-1.0), args[0])
+            return operators.Product(self.site, "*", Constant(-1.0), args[0])
         if function in UNARY:
             return operators.Unary(self.site, function, args[0])
         if function in ARITHMETIC and len(args) == 2:
-            return operators.Arithmetic(self.site, function, args[0], args[1])
+            return ARITHMETIC[function](self.site, function, args[0], args[1])
         if function in TABLES and isinstance(call.args[0], str):
             look_up = partial(self.known.apply, function, call.args[0])
             return operators.Remembered(self.site, look_up, args[1:])

@@ -5,7 +5,9 @@ with constant parameters. Wherever parameters look wrong, the family's own rule 
 """
 
 import math
-from typing import final
+from typing import Final, final
+
+from librt.vecs import vec
 
 from engine.kernel.expressions.node import LARGEST, TEXT, Expr
 from engine.kernel.expressions.site import Site
@@ -23,8 +25,8 @@ class Varying(Expr):
     def __init__(self, site: Site, name: str, args: list[Expr], stream: Stream) -> None:
         self.site = site
         self.name = name
-        self.args = args
-        self.stream = stream
+        self.args: Final = vec[Expr](args)
+        self.stream: Final = stream
         self.scaled = DISTRIBUTIONS[name].scaled
 
     def value(self, part: Part) -> float:
@@ -41,20 +43,30 @@ class Varying(Expr):
             raise RunError(error.at(self.site.where)) from None
 
     def in_range(self, value: float) -> float:
-        if not -LARGEST <= value <= LARGEST:
-            raise self.site.error(f"A draw of {self.name} is too large.")
+        if not abs(value) <= LARGEST:
+            raise self._overflow()
         return value
+
+    def _overflow(self) -> RunError:
+        return self.site.error(f"A draw of {self.name} is too large.")
 
 
 @final
 class Scaled(Varying):
     """A scaled family of which only the scale varies."""
 
+    def __init__(self, site: Site, name: str, args: list[Expr], stream: Stream) -> None:
+        super().__init__(site, name, args, stream)
+        self._scale: Final = args[0]
+
     def value(self, part: Part) -> float:
-        scale = self.args[0].value(part)
+        scale = self._scale.value(part)
         if not 0.0 <= scale < TEXT:
-            self.check([scale] + [arg.value(part) for arg in self.args[1:]])
+            self._refuse(scale, part)
         return self.in_range(scale * self.stream.draw())
+
+    def _refuse(self, scale: float, part: Part) -> None:
+        self.check([scale] + [arg.value(part) for arg in self.args[1:]])
 
 
 @final

@@ -10,53 +10,102 @@ from mypy_extensions import i64
 
 from engine.kernel.expressions.node import LARGEST, TEXT, Expr, is_text, is_true
 from engine.kernel.expressions.site import Site
-from engine.kernel.expressions.texts import Texts, text_index
+from engine.kernel.expressions.texts import Texts, text_number
 from engine.kernel.part import Part
 from engine.model.expressions.functions import compute
+from engine.problems import RunError
 
 _MAX_REMEMBERED: Final = 10_000
 _RECENT: Final = 256
 
-ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "min", "max")
 UNARY: Final = ("abs", "floor", "ceil", "int", "sqrt")
 COMPARISONS: Final = ("==", "!=", "<", "<=", ">", ">=")
 
 
-@final
-class Arithmetic(Expr):
+class Binary(Expr):
+    """Two operands. Text, and results that are out of range, are left to the model's language."""
+
     def __init__(self, site: Site, symbol: str, left: Expr, right: Expr) -> None:
+        self.left: Final = left
+        self.right: Final = right
         self.site = site
         self.symbol = symbol
-        self.operation: i64 = ARITHMETIC.index(symbol)
-        self.left = left
-        self.right = right
 
-    def value(self, part: Part) -> float:
-        a = self.left.value(part)
-        b = self.right.value(part)
-        if a < TEXT and b < TEXT:
-            result = self._result(a, b)
-            if -LARGEST <= result <= LARGEST:
-                return result
+    def checked(self, a: float, b: float, result: float) -> float:
+        if max(a, b) < TEXT and abs(result) <= LARGEST:
+            return result
+        return self.computed(a, b)
+
+    def computed(self, a: float, b: float) -> float:
         return self.site.call(partial(compute, self.symbol), [a, b])
 
-    def _result(self, a: float, b: float) -> float:
-        operation = self.operation
-        if operation == 0:
-            return a + b
-        if operation == 1:
-            return a - b
-        if operation == 2:
-            return a * b
-        if operation == 6:
-            return a if a <= b else b
-        if operation == 7:
-            return a if a >= b else b
-        if b == 0.0:
-            return math.nan
-        if operation == 3:
-            return a / b
-        return a // b if operation == 4 else a % b
+
+@final
+class Sum(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, a + b)
+
+
+@final
+class Difference(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, a - b)
+
+
+@final
+class Product(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, a * b)
+
+
+@final
+class Quotient(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, a / b if b != 0 else math.nan)
+
+
+@final
+class WholeQuotient(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, a // b if b != 0 else math.nan)
+
+
+@final
+class Remainder(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, a % b if b != 0 else math.nan)
+
+
+@final
+class Lesser(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, min(a, b))
+
+
+@final
+class Greater(Binary):
+    def value(self, part: Part) -> float:
+        a, b = self.left.value(part), self.right.value(part)
+        return self.checked(a, b, max(a, b))
+
+
+ARITHMETIC: Final[dict[str, type[Binary]]] = {
+    "+": Sum,
+    "-": Difference,
+    "*": Product,
+    "/": Quotient,
+    "//": WholeQuotient,
+    "%": Remainder,
+    "min": Lesser,
+    "max": Greater,
+}
 
 
 @final
@@ -65,7 +114,7 @@ class Unary(Expr):
         self.site = site
         self.name = name
         self.operation: i64 = UNARY.index(name)
-        self.inner = inner
+        self.inner: Final = inner
 
     def value(self, part: Part) -> float:
         x = self.inner.value(part)
@@ -103,9 +152,9 @@ class Test:
 @final
 class Comparison(Expr):
     def __init__(self, test: Test, left: Expr, right: Expr) -> None:
-        self.test = test
-        self.left = left
-        self.right = right
+        self.test: Final = test
+        self.left: Final = left
+        self.right: Final = right
 
     def value(self, part: Part) -> float:
         return 1.0 if self.holds(part) else 0.0
@@ -120,7 +169,7 @@ class Chain(Expr):
 
     def __init__(self, tests: list[Test], operands: list[Expr]) -> None:
         self.tests = tests
-        self.operands = vec[Expr](operands)
+        self.operands: Final = vec[Expr](operands)
 
     def value(self, part: Part) -> float:
         left = self.operands[0].value(part)
@@ -135,8 +184,8 @@ class Chain(Expr):
 @final
 class Member(Expr):
     def __init__(self, subject: Expr, options: list[Expr]) -> None:
-        self.subject = subject
-        self.options = vec[Expr](options)
+        self.subject: Final = subject
+        self.options: Final = vec[Expr](options)
 
     def value(self, part: Part) -> float:
         subject = self.subject.value(part)
@@ -150,8 +199,8 @@ class Member(Expr):
 @final
 class Upper(Expr):
     def __init__(self, texts: Texts, inner: Expr) -> None:
-        self.texts = texts
-        self.inner = inner
+        self.texts: Final = texts
+        self.inner: Final = inner
 
     def value(self, part: Part) -> float:
         return self.texts.upper(self.inner.value(part))
@@ -160,9 +209,9 @@ class Upper(Expr):
 @final
 class Choice(Expr):
     def __init__(self, condition: Expr, then: Expr, otherwise: Expr) -> None:
-        self.condition = condition
-        self.then = then
-        self.otherwise = otherwise
+        self.condition: Final = condition
+        self.then: Final = then
+        self.otherwise: Final = otherwise
 
     def value(self, part: Part) -> float:
         return (self.then if self.condition.holds(part) else self.otherwise).value(part)
@@ -174,7 +223,7 @@ class ShortCircuit(Expr):
 
     def __init__(self, stops_at: bool, operands: list[Expr]) -> None:
         self.stops_at = stops_at
-        self.operands = vec[Expr](operands)
+        self.operands: Final = vec[Expr](operands)
 
     def value(self, part: Part) -> float:
         value = 0.0
@@ -203,28 +252,29 @@ class Remembered(Expr):
     def __init__(self, site: Site, function: Callable[..., float | str], args: list[Expr]) -> None:
         self.site = site
         self.function = function
-        self.first = args[0]
-        self.second = args[1] if len(args) > 1 else None
+        self.first: Final = args[0]
+        self.second: Final = args[1] if len(args) > 1 else None
         self.answers: dict[float, dict[float, float]] = {}
         self.count: i64 = 0
-        self.recent = vec[float]([math.nan] * (3 * _RECENT))  # both keys and the answer
+        self.recent: Final = vec[float]([math.nan] * (3 * _RECENT))  # both keys and the answer
 
     def value(self, part: Part) -> float:
-        second = self.second
         a = self.first.value(part)
-        b = 0.0 if second is None else second.value(part)
-        slot = 3 * ((_scatter(a) + 19 * _scatter(b)) & (_RECENT - 1))
+        b = 0.0 if self.second is None else self.second.value(part)
+        slot = 3 * (i64(_scattered(a) + 19 * _scattered(b)) & (_RECENT - 1))
         if self.recent[slot] == a and self.recent[slot + 1] == b:
             return self.recent[slot + 2]
+        return self._look_up(a, b, slot)
+
+    def _look_up(self, a: float, b: float, slot: i64) -> float:
         row = self.answers.get(b)
-        if row is not None:
-            known = row.get(a)
-            if known is not None:
-                self.recent[slot] = a
-                self.recent[slot + 1] = b
-                self.recent[slot + 2] = known
-                return known
-        answer = self.site.call(self.function, [a] if second is None else [a, b])
+        known = None if row is None else row.get(a)
+        if known is not None:
+            self.recent[slot] = a
+            self.recent[slot + 1] = b
+            self.recent[slot + 2] = known
+            return known
+        answer = self.site.call(self.function, [a] if self.second is None else [a, b])
         texts = self.site.texts
         if self.count < _MAX_REMEMBERED and all(texts.lasts(x) for x in [a, b, answer]):
             self.answers.setdefault(b, {})[a] = answer
@@ -232,10 +282,9 @@ class Remembered(Expr):
         return answer
 
 
-def _scatter(key: float) -> i64:
-    if is_text(key):
-        return text_index(key)
-    return i64(key) if abs(key) < 1e9 else 0
+def _scattered(key: float) -> float:
+    """A small number that tells most keys apart."""
+    return text_number(key) if is_text(key) else min(abs(key), 1e9)
 
 
 @final
@@ -244,11 +293,14 @@ class Number(Expr):
 
     def __init__(self, site: Site, inner: Expr, lowest: float) -> None:
         self.site = site
-        self.inner = inner
+        self.inner: Final = inner
         self.lowest = lowest
 
     def value(self, part: Part) -> float:
         value = self.inner.value(part)
         if is_text(value):
-            raise self.site.error(f"A number is needed, not {self.site.texts.decode(value)!r}.")
-        return value if value > self.lowest else self.lowest
+            raise self._no_number(value)
+        return max(value, self.lowest)
+
+    def _no_number(self, text: float) -> RunError:
+        return self.site.error(f"A number is needed, not {self.site.texts.decode(text)!r}.")

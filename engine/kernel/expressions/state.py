@@ -11,7 +11,7 @@ from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.expressions.site import Site
 from engine.kernel.part import Part
 from engine.model.expressions.terms import BUILT_IN_ATTRIBUTES
-from engine.problems import did_you_mean
+from engine.problems import RunError, did_you_mean
 
 CONTEXT_NAMES: Final = ("queue_length", "key", "previous_key", "from_station", "to_station")
 _READINGS: Final = {"NQ": 0, "NS": 0, "NR": 1, "MR": 2, "AVAILABLE": 2, "IDLE": 3}
@@ -36,7 +36,7 @@ class State:
 @final
 class Clock(Expr):
     def __init__(self, state: State) -> None:
-        self.state = state
+        self.state: Final = state
 
     def value(self, part: Part) -> float:
         return self.state.calendar.now
@@ -45,7 +45,7 @@ class Clock(Expr):
 @final
 class Horizon(Expr):
     def __init__(self, state: State) -> None:
-        self.state = state
+        self.state: Final = state
 
     def value(self, part: Part) -> float:
         return self.state.horizon
@@ -54,7 +54,7 @@ class Horizon(Expr):
 @final
 class Context(Expr):
     def __init__(self, state: State, name: str) -> None:
-        self.state = state
+        self.state: Final = state
         self.which: i64 = CONTEXT_NAMES.index(name)
 
     def value(self, part: Part) -> float:
@@ -68,7 +68,7 @@ class Context(Expr):
 @final
 class Variable(Expr):
     def __init__(self, state: State, index: i64) -> None:
-        self.state = state
+        self.state: Final = state
         self.index = index
 
     def value(self, part: Part) -> float:
@@ -81,7 +81,7 @@ class NamedVariable(Expr):
 
     def __init__(self, site: Site, state: State, indices: dict[str, int], name: Expr) -> None:
         self.site = site
-        self.state = state
+        self.state: Final = state
         self.indices = indices
         self.name = name
 
@@ -114,11 +114,12 @@ class AssignedAttribute(Expr):
     def value(self, part: Part) -> float:
         value = part.attributes[self.slot]
         if math.isnan(value):
-            raise self.site.error(
-                f"entity.{self.name} is read, but it is not set on this part.",
-                "Assign it on every way that leads here.",
-            )
+            raise self._not_set()
         return value
+
+    def _not_set(self) -> RunError:
+        message = f"entity.{self.name} is read, but it is not set on this part."
+        return self.site.error(message, "Assign it on every way that leads here.")
 
 
 @final
@@ -127,9 +128,9 @@ class Reading(Expr):
 
     def __init__(self, site: Site, state: State, function: str, name: Expr) -> None:
         self.site = site
-        self.state = state
+        self.state: Final = state
         self.which: i64 = _READINGS[function]
-        self.name = name
+        self.name: Final = name
         self.gauge: Gauge | None = None
         self.found_by = 0.0
         state.readings.append(self)

@@ -59,6 +59,10 @@ class Texts:
         return self.codes[text]
 
 
-def text_index(code: float) -> i64:
+def text_number(code: float) -> float:
     """Texts are numbered from 0, so that a list can stand in for a dict, which is slow."""
-    return i64((code - TEXT) * (1 / _STEP))
+    return (code - TEXT) * (1 / _STEP)
+
+
+def text_index(code: float) -> i64:
+    return i64(text_number(code))

@@ -1,7 +1,6 @@
 import math
 
 import pytest
-from librt.vecs import vec
 
 from engine.kernel.calendar import Calendar
 from engine.kernel.part import Part
@@ -18,8 +17,7 @@ class Bench:
         self.scope = Scope(self.model, distance)
         self.calendar = Calendar()
         self.gauges = {}
-        self.part = Part()
-        self.part.attributes = vec[float]([math.nan] * 8)
+        self.part = Part(None, 8)
         self.start()
 
     def start(self, seed=0, replication=0):

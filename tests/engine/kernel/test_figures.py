@@ -73,7 +73,7 @@ def test_a_repair_counts_as_active():
 
 
 def shares_of_the_longest_active_period(rows, stations, warmup, end):
-    """By brute force. Time in which periods of equal length lead is counted under None."""
+    """By brute force. Of periods that are equally long, that of the later station leads."""
     instants = [(time, list(group)) for time, group in groupby(rows, lambda row: row.time)]
     active_since, shares = {}, Counter()
     for (time, changes), (following, _) in pairwise([*instants, (end, [])]):
@@ -82,26 +82,49 @@ def shares_of_the_longest_active_period(rows, stations, warmup, end):
                 active_since.setdefault(row.block, time)
             else:
                 active_since.pop(row.block, None)
-        leaders = [name for name, t in active_since.items() if t == min(active_since.values())]
-        if leaders:
+        if active := [name for name in reversed(stations) if name in active_since]:
             length = max(0, following - max(time, warmup))
-            shares[leaders[0] if len(leaders) == 1 else None] += 100 * length / (end - warmup)
+            shares[min(active, key=active_since.get)] += 100 * length / (end - warmup)
     return shares
 
 
 def test_bottleneck_shares_agree_with_the_trace():
-    exact = 0
     for seed, model in random_models(range(30), LINE):
         simulation = Simulator(model, 100, 10)
         kpis = simulation.run(0, 0)
         stations = [each.name for each in model.blocks if each.type == "PROCESS"]
         shares = shares_of_the_longest_active_period(simulation.trace(0, 0), stations, 10, 100)
-        found = {name: kpis[f"station/{name}/Bottleneck %"] for name in stations}
-        assert sum(found.values()) == approx(shares.total()), seed
-        for name, share in found.items():
-            assert shares[name] - 1e-9 <= share <= shares[name] + shares[None] + 1e-9, seed
-        exact += len(stations) > 1 and shares[None] == 0
-    assert exact >= 5
+        for name in stations:
+            assert kpis[f"station/{name}/Bottleneck %"] == approx(shares[name], abs=1e-9), seed
+
+
+def test_of_stations_that_start_together_the_later_one_is_the_bottleneck():
+    first = [arrivals(0), machine("long", 5), done()]
+    kpis = run(*first, arrivals(0, name="other"), machine("short", 2), done("other done"))
+    assert (kpis["station/short/Bottleneck %"], kpis["station/long/Bottleneck %"]) == (40, 60)
+
+
+def test_types_that_arise_in_a_run_are_reported_under_their_own_names():
+    named = block("ASSIGN", "name", set={"entity.e_type": "'lot ' + DISC('a', 0.5, 'b', 0.5)"})
+    blocks = [arrivals(0), named, machine("work", 1), done()]
+    kept, seen = simulator(*blocks), set()
+    for replication in range(12):
+        kpis = kept.run(0, replication)
+        assert list(kpis) == list(simulator(*blocks).run(0, replication))
+        seen.update(key for key in kpis if key.startswith("entity/LOT") and "Avg Time" in key)
+    assert seen == {"entity/LOT A/Avg Time", "entity/LOT B/Avg Time"}
+
+
+def test_a_run_that_is_broken_off_leaves_no_trips_to_the_next():
+    network = {
+        "nodes": [{"name": "a"}, {"name": "b", "x": 1}],
+        "segments": [{"from": "a", "to": "b"}],
+    }
+    stations = [machine(node, 1, worker_fleet="crew", node=node) for node in "ab"]
+    fleets = [{"name": "crew", "speed": 1}]
+    simulation = simulator(arrivals(0, 10), *stations, done(), network=network, fleets=fleets)
+    simulation.trace(0, 0, until=5)
+    assert simulation.run(0, 0)["segment/a<->b/Traversals"] == 3
 
 
 @pytest.mark.parametrize("scale", [1e-4, 1, 1e7])

@@ -89,7 +89,7 @@ def few_events(monkeypatch):
     if not is_compiled():
         monkeypatch.setattr("engine.kernel.replication.MAX_EVENTS_AT_ONCE", 1000)
         monkeypatch.setattr("engine.kernel.replication.SLICE", 100)
-        monkeypatch.setattr("engine.kernel.blocks.base._MAX_HOPS", 1000)
+        monkeypatch.setattr("engine.kernel.blocks.base.MAX_EVENTS_AT_ONCE", 1000)
 
 
 @pytest.mark.parametrize("kind", ENDLESS)

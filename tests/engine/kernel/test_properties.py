@@ -140,7 +140,7 @@ def test_the_compiled_and_the_interpreted_kernel_agree_to_the_last_bit():
     script = """
 import json
 from engine.kernel import is_compiled
-from tests.engine.kernel.random_models import figures, plain_lines, random_models
+from tests.engine.kernel.random_models import figures, random_models
 print(json.dumps([is_compiled(), [figures(model) for _, model in random_models(range(60))]]))
 """
     output = subprocess.check_output(

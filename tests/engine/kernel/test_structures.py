@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from engine.kernel.agenda import SHORT
 from engine.kernel.blocks.base import Forwarder
 from engine.kernel.calendar import Calendar
 from engine.kernel.part import Part
@@ -24,16 +25,17 @@ def timers(count):
 
 
 def fire_one(calendar, events):
-    pending = [event for event in events if event.key != 0]
-    while all(event.key != 0 for event in pending):
+    pending = [event for event in events if event.is_set()]
+    while all(event.is_set() for event in pending):
         assert not calendar.run(math.inf, 1)
-    return next(event for event in pending if event.key == 0)
+    return next(event for event in pending if not event.is_set())
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("fires", "cancels"), [(4, 1), (1, 1), (1, 12)])
-def test_events_fire_by_time_then_deadlines_last_then_in_order_of_scheduling(seed, fires, cancels):
-    chance, calendar, events, due = random.Random(seed), Calendar(), timers(40), {}
+@pytest.mark.parametrize("count", [SHORT, 3 * SHORT])
+def test_events_fire_by_time_then_deadlines_last_then_as_scheduled(count, seed, fires, cancels):
+    chance, calendar, events, due = random.Random(seed), Calendar(), timers(count), {}
     for number in range(1500):
         action = chance.choices(["set", "fire", "cancel"], [fires + cancels + 1, fires, cancels])[0]
         if action == "set" and len(due) < len(events):
