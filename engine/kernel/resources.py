@@ -128,7 +128,7 @@ class Resource(Pool):
         part.fragile -= unit.fragile
 
     def take_back(self, unit: Unit) -> None:
-        if self.follows_jobs:
+        if self.follows_jobs and unit.part.preempted_in == 0:
             for cycle in unit.counting:
                 cycle.use_up(1.0)
         if unit.pool is not self:

@@ -93,8 +93,8 @@ class Model(Record):
             Failure(
                 name="breakdown",
                 resources=[block.name],
-                uptime=f"EXPO({block.mtbf})",
-                downtime=f"EXPO({block.mttr})",
+                uptime=f"EXPO({block.mtbf}\n)",  # the expression may end in a comment
+                downtime=f"EXPO({block.mttr}\n)",
             )
             for block in self.blocks
             if isinstance(block, Work) and block.mtbf is not None and block.mttr is not None

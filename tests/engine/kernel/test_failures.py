@@ -68,6 +68,25 @@ def test_a_count_strikes_when_that_many_parts_have_left():
     assert line.spells("saw", "down") == [(8, 11), (19, 22)]
 
 
+def test_a_preempted_job_counts_only_once_it_is_finished():
+    urgent = machine("urgent", 1, resource="blade", preempt=True)
+    line = Timeline(
+        *(arrivals(0), machine("saw", 4, resource="blade", priority=1), done()),
+        *(arrivals(1, name="rush"), urgent, done("rushed")),
+        resources=[{"name": "blade"}],
+        failures=[failure("blade", 2, 3, basis="count")],
+        until=20,
+    )
+    assert line.spells("saw", "down") == [(5, 8)]
+
+
+def test_a_mean_time_may_end_in_a_comment():
+    noted = saw(saturated(), mtbf="6 # hours", mttr="1 # hour")
+    assert (
+        noted.spells("saw", "down") == saw(saturated(), mtbf=6, mttr=1).spells("saw", "down") != []
+    )
+
+
 @pytest.mark.parametrize("basis", ["working", "clock"])
 def test_with_finish_job_the_repair_waits_until_the_part_has_left(basis):
     fault = failure("saw", 6, 3, basis=basis, finish_job=True)
