@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
+from engine.kernel.spread import Spread
 from engine.kernel.trace import TraceRow, trace
 from engine.model.schema import Model
 
@@ -80,14 +81,11 @@ class Simulator:
     def lead_times(self, seed: int, replication: int) -> tuple[list[float], list[int]]:
         """The edges and counts of a histogram of completed parts' times in the system."""
         run = self._start(seed, replication)
-        run.measure(self.run_length, self.warmup)
-        counts: dict[float, int] = {}  # by lower edge
-        for kind in run.world.population.types.values():
-            for low, high, count in kind.times.histogram():
-                counts[low] = counts.get(low, 0) + count
-                counts.setdefault(high, 0)
-        edges = sorted(counts)
-        return edges, [counts[edge] for edge in edges[:-1]]
+        run.world.population.lead_times = times = Spread()
+        run.world.ledger.keep(times)
+        self._measure(run)
+        times.sort_in()
+        return times.histogram()
 
     def trace(
         self, seed: int, replication: int, until: float = math.inf, max_rows: int = 10**6

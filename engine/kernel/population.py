@@ -59,6 +59,7 @@ class Population:
         self.completed: Final = ledger.tally()  # times in the system, like the next two
         self.lost: Final = ledger.tally()
         self.scrapped: Final = ledger.tally()
+        self.lead_times: Spread | None = None  # of all types together, if they are asked for
         self.holding = ledger.tally()
         self._holding_costs = holding_costs
         self._has_holding_costs = len(holding_costs) > 0
@@ -151,6 +152,8 @@ class Population:
             self.scrapped.add(time)
         else:
             self.completed.add(time)
+            if self.lead_times is not None:
+                self.lead_times.add(time)
             part.kind.complete(time, part.window_cost)
         self.wip.add(self.calendar.now, -1.0)
         if part.holds_anything():

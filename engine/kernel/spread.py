@@ -79,10 +79,14 @@ class Spread(Statistic):
         below = self._nth(rank)
         return below + (position - float(rank)) * (self._nth(rank + 1) - below)
 
-    def histogram(self) -> list[tuple[float, float, int]]:
-        """The lower edge, upper edge and count of each bin that is in use."""
-        bins = range(len(self._bins))
-        return [(_edge(i), _edge(i + 1), int(self._bins[i])) for i in bins if self._bins[i] > 0]
+    def histogram(self) -> tuple[list[float], list[int]]:
+        """The edges and counts of the bins, from the first to the last that is in use."""
+        counts = [int(count) for count in self._bins]
+        used = [index for index, count in enumerate(counts) if count > 0]
+        if not used:
+            return [], []
+        bins = range(used[0], used[-1] + 1)
+        return [_edge(i) for i in [*bins, used[-1] + 1]], [counts[i] for i in bins]
 
     def restart(self, now: float) -> None:
         self.count = 0.0

@@ -169,6 +169,13 @@ def test_series_and_lead_times_describe_the_same_replication_as_its_kpis():
     assert np.average(middles, weights=counts) == approx(kpis[LEAD_TIME], rel=0.01)
 
 
+def test_lead_times_leave_out_the_warmup_and_batches_that_are_separated():
+    lots = [block("BATCH", "lot", size=2), machine("cure", 3), block("SEPARATE", "split")]
+    edges, counts = simulator(every(2), *lots, done(), until=50, warmup=10).lead_times(0, 0)
+    filled = [(low, count) for low, count in zip(edges, counts, strict=False) if count]
+    assert filled == [(3, 10), (5, 10)]
+
+
 def test_a_trace_has_a_row_for_each_change_and_stops_where_it_is_told():
     simulation = simulator(arrivals(1, 1), buffer(1), machine("work", 2), done())
     rows = simulation.trace(0, 0)
