@@ -45,6 +45,9 @@ def optimize(
         result = optimize("line_with_buffers", total=12)
         result.best.values, result.gain, result.summary
     """
+    if settings.get("precision") is not None:
+        message, hint = "A search chooses its own replications.", "Set `indifference` instead."
+        raise InputError(Problem("E_SETTING", "precision", message, hint))
     options = Options(
         total=_listed(total),
         target=_number(float, target, "--target"),

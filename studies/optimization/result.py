@@ -1,5 +1,6 @@
 """The result of a search, and its answer in words."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -125,8 +126,12 @@ class OptimizeResult(Result):
         }
 
     def written(self, candidate: Candidate) -> dict[str, str]:
-        """Each factor's label and value, with all its digits."""
-        values = {factor.label: candidate.values[factor.paths[0]] for factor in self.factors}
+        """Each factor's value, with all its digits, under its label unless another shares that."""
+        uses = Counter(factor.label for factor in self.factors)
+        values = {
+            f.label if uses[f.label] == 1 else f.name: candidate.values[f.paths[0]]
+            for f in self.factors
+        }
         return {k: f"{v:.12g}" if isinstance(v, float) else str(v) for k, v in values.items()}
 
     def spell(self, candidate: Candidate) -> str:

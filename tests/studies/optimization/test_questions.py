@@ -5,6 +5,7 @@ import pytest
 
 import studies
 from engine.kpis import LEAD_TIME, THROUGHPUT, WIP
+from engine.problems import InputError
 from tests.studies.small_models import codes, line, pair, queue
 
 QUICK = {"run_length": 3000, "warmup": 200, "workers": 1}
@@ -246,3 +247,14 @@ def test_bad_input_is_refused_before_any_run(keywords, complaint):
     with pytest.raises(studies.InputError, match=complaint):
         optimize(**keywords, progress=heard.append)
     assert not heard
+
+
+def test_a_precision_is_refused_and_not_ignored():
+    with pytest.raises(InputError, match="chooses its own replications"):
+        optimize(precision="1%")
+
+
+def test_a_buffer_and_a_parameter_of_one_name_are_both_shown():
+    factors = [f"{PLACES}=int:1:2", "parameters.b1=int:5:6"]
+    result = optimize(pair() | {"parameters": {"b1": 5}}, factors=factors, budget=40)
+    assert list(result.written(result.best)) == [PLACES, "parameters.b1"]
