@@ -10,7 +10,7 @@ import studies
 from benchmarks.flows import line
 from benchmarks.timing import NAGA, call, command, in_turns
 
-IMPORTS = "import typer, rich.console, numpy; from pydantic import BaseModel"
+IMPORTS = "import typer, rich, pydantic, numpy"
 FACTOR = "blocks.buffer_?.capacity=int:1:6"
 
 
@@ -49,5 +49,6 @@ def _studies(model: str | Path, imports: float) -> None:
 
 
 def _row(label: str, words: list[object], function: partial[object], imports: float) -> None:
+    function()  # the first call imports
     whole, inside = in_turns(2, [command(NAGA, *words), call(function)])
     print(f"{label:32}{whole:9.2f}{whole / imports:11.1f}{inside:10.2f}", flush=True)
