@@ -59,7 +59,10 @@ class Simulator:
     def run(self, seed: int, replication: int, pulse: Pulse | None = None) -> dict[str, float]:
         """All KPIs, with NaN for those that are undefined. `pulse` is called every few ms."""
         with _collected_afterwards():
-            return self._measure(self._start(seed, replication, pulse))
+            try:
+                return self._measure(self._start(seed, replication, pulse))
+            finally:
+                self._plan.scope.finish()  # or a run that failed would escape the next collection
 
     def series(self, seed: int, replication: int, intervals: int) -> Series:
         """The course of a replication from time 0, warm-up included."""

@@ -45,6 +45,7 @@ class Agenda:
             self._become_long()
 
     def remove_first(self, event: Event) -> None:
+        """For the event that `first` has just given."""
         self._unlink(event, self._end)
 
     def remove(self, event: Event) -> None:

@@ -79,6 +79,9 @@ class Bottleneck:
         self._in_doubt = True
 
     def _choose(self) -> None:
+        self._in_doubt = False
+        if self._leader.active and self._leader is not self._nobody:
+            return
         first = self._nobody.after
         while not first.active:
             first.in_ring = False
@@ -86,7 +89,6 @@ class Bottleneck:
         first.before = self._nobody
         self._nobody.after = first
         self._leader = first
-        self._in_doubt = False
         if first.after.began == first.began:
             self._break_tie(first)
 

@@ -34,7 +34,8 @@ class Lane:
         self.weight = 1.0 if self.is_for_set else float(quantity)  # in the queue's figures
         self.reranks = pool.reranks
         self.preempts = False
-        self.queue: Final[WaitingLine] = Queue() if pool.rank is None else RankedQueue()
+        is_sorted = pool.rank is not None and not pool.reranks
+        self.queue: Final[WaitingLine] = RankedQueue() if is_sorted else Queue()
 
     def open(self) -> None:
         """Make the lane known to all who can serve it."""
@@ -99,11 +100,14 @@ class Lane:
         return goes_before(self.queue.first(), other.queue.first())
 
     def rerank(self) -> None:
-        assert self._rank is not None
+        """Ranks that change need no sorting: only the best is brought to the front."""
+        assert self._rank is not None and isinstance(self.queue, Queue)
+        best = self.queue.first()
         for part in self.queue.parts():
-            self.queue.remove(part)
             part.rank = self._rank.value(part)
-            self.queue.push(part)
+            if goes_before(part, best):
+                best = part
+        self.queue.put_first(best)
 
     def wait(self) -> Wait | None:
         """What keeps the waiting parts from being served."""

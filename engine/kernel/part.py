@@ -69,7 +69,7 @@ class Part(Event):
         # Travel.
         self.node: i64 = -1
         self.destination: Block | None = None
-        self.dock: i64 = 0  # where it is to be fetched
+        self.pickup: i64 = 0  # the number of the STATION at which it is to be fetched
         self.carrier: i64 = 0  # which unit of a fleet
 
         # What expressions see. An attribute is NaN until it is set.

@@ -30,6 +30,7 @@ class WaitingLine:
 
     def abandon(self) -> None:
         """Let go of the parts, once the replication is over."""
+        raise NotImplementedError
 
 
 @final
@@ -70,6 +71,13 @@ class Queue(WaitingLine):
         self.size -= 1
         self._skip_gaps()
 
+    def put_first(self, part: Part) -> None:
+        """Let a part change places with the first."""
+        first = self.first()
+        first.position, part.position = part.position, first.position
+        self._slots[first.position & self._mask] = first
+        self._slots[part.position & self._mask] = part
+
     def parts(self) -> list[Part]:
         found = []
         for position in range(self._head, self._tail):
@@ -107,7 +115,7 @@ class RankedQueue(WaitingLine):
 
     def __init__(self) -> None:
         super().__init__()
-        self._tournament: Final = Tournament()
+        self._tournament = Tournament()
 
     def push(self, part: Part) -> None:
         part.position = self._tournament.add(part, part.rank, part.ticket)
@@ -127,6 +135,9 @@ class RankedQueue(WaitingLine):
 
     def parts(self) -> list[Part]:
         return cast(list[Part], self._tournament.entries())
+
+    def abandon(self) -> None:
+        self._tournament = Tournament()
 
 
 def goes_before(part: Part, other: Part) -> bool:

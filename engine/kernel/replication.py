@@ -86,7 +86,6 @@ class Replication:
 
     def abandon(self) -> None:
         """Free a backlog of parts at once. The garbage collector would go through them thrice."""
-        self.world.plan.scope.finish()
         self.world.population.abandon()
         for pool in self.world.pools.values():
             for lane in pool.lanes:

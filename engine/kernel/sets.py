@@ -28,7 +28,7 @@ class ResourceSet(Pool):
         self.rank = members[0].rank
         self.reranks = members[0].reranks
         self.members = members
-        self._members: Final = vec[Resource](members)
+        self._members: Final = vec[Resource](members)  # the same, but quicker to read
         self._rule: i64 = RULES.index(spec.rule)
         self._chance: Final = world.scope.uniform(f"resource_sets.{spec.name}.rule")
         self._last: i64 = -1

@@ -115,8 +115,8 @@ class Dispatch:
         docks = [Dock(block, fleet) if isinstance(block, Station) else None for block in blocks]
         self.docks: Final = vec[Dock | None](docks)
 
-    def dock(self, station: i64) -> Dock:
-        dock = self.docks[station]
+    def dock(self, station_number: i64) -> Dock:
+        dock = self.docks[station_number]
         assert dock is not None
         return dock
 
@@ -160,15 +160,15 @@ class Transport(Holder):
                 part.accept()
                 return self.next
             destination = stop.station
-        part.dock = self._origin(part)
-        if part.holder is not None and not self._dispatch.dock(part.dock).is_tended:
+        part.pickup = self._pickup_of(part)
+        if part.holder is not None and not self._dispatch.dock(part.pickup).is_tended:
             part.accept()
         part.block = self
         part.reached = self.calendar.now
         part.destination = destination
         if part.units is None or not self._go_with_escort(part):
             part.step = CALLING
-            self._call_from(part.dock).request(part)
+            self._call_from(part.pickup).request(part)
         return None
 
     def _go_with_escort(self, part: Part) -> bool:
@@ -184,10 +184,10 @@ class Transport(Holder):
     def withdraw(self, part: Part) -> bool:
         if part.step != CALLING:
             return False
-        self._call_from(part.dock).leave(part)
+        self._call_from(part.pickup).leave(part)
         return True
 
-    def _origin(self, part: Part) -> i64:
+    def _pickup_of(self, part: Part) -> i64:
         station = self._itinerary.station_of(part)
         if station is None or (station.node < 0 and self._needs_nodes):
             raise self._no_origin()
@@ -198,14 +198,14 @@ class Transport(Holder):
         hint = "Put a STATION with a `node` before the TRANSPORT."
         return run_error("E_NO_ORIGIN", self.where, message, hint)
 
-    def _call_from(self, origin: i64) -> Call:
-        return self._calls[origin] or self._open_call(origin)
+    def _call_from(self, pickup: i64) -> Call:
+        return self._calls[pickup] or self._open_call(pickup)
 
-    def _open_call(self, origin: i64) -> Call:
-        node = self._dispatch.dock(origin).node
+    def _open_call(self, pickup: i64) -> Call:
+        node = self._dispatch.dock(pickup).node
         call = Call(self, self._fleet, self._spec.priority, node, None)
         call.open()
-        self._calls[origin] = call
+        self._calls[pickup] = call
         return call
 
     def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
@@ -216,7 +216,7 @@ class Transport(Holder):
         part.carrier = self._fleet.mover_of(part).index
         trip = self._dispatch.trips[part.carrier]
         assert isinstance(part.destination, Station)
-        trip.origin = self._dispatch.dock(part.dock)
+        trip.origin = self._dispatch.dock(part.pickup)
         trip.destination = self._dispatch.dock(part.destination.number)
         self._work(part, FETCHING, trip.mover.travel(trip.origin.node, TRAVEL_EMPTY))
 

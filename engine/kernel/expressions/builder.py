@@ -46,8 +46,8 @@ class Builder:
         if stream := self._fixed_draw(term, 1.0, lowest):
             return stream
         node = self.build(term)
-        is_never_negative = isinstance(node, draws.Scaled)
-        return node if is_never_negative else operators.Number(self.site, node, lowest)
+        is_in_range = isinstance(node, draws.Scaled) and lowest <= 0  # it is never negative
+        return node if is_in_range else operators.Number(self.site, node, lowest)
 
     def build(self, term: Term) -> Expr:
         if isinstance(term, float):

@@ -2,12 +2,15 @@
 
 import gc
 import tracemalloc
+from contextlib import suppress
 
 import pytest
 
 from engine.kernel import is_compiled
 from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
+from engine.kernel.world import World
+from engine.problems import RunError
 from tests.engine.kernel.building import (
     arrivals,
     block,
@@ -129,3 +132,17 @@ def test_memory_does_not_grow_with_the_run_length():
         tracemalloc.stop()
     # Blocks of random numbers may have grown, but one number kept for each part would show.
     assert long - short < 8 * 13500
+
+
+def test_a_failed_replication_is_freed_when_the_next_one_ends():
+    def worlds():
+        return sum(isinstance(each, World) for each in gc.get_objects())
+
+    failing, sound = simulator(arrivals(0), FUSSY, done()), simulator(arrivals(0), done())
+    gc.collect()
+    before = worlds()
+    with suppress(RunError):
+        failing.run(0, 0)
+        pytest.fail("no part meets the condition")
+    sound.run(0, 0)
+    assert worlds() == before

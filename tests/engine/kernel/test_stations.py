@@ -203,3 +203,17 @@ def test_a_part_on_a_member_of_a_set_may_queue_for_that_member():
         resource_sets=[{"name": "any", "members": ["mill", "lathe"]}],
     )
     assert kpis["system/Avg Throughput Time"] == 3
+
+
+@pytest.mark.parametrize(("rerank", "order"), [(False, [1, 2, 3, 4, 5]), (True, [1, 3, 5, 4, 2])])
+def test_ranks_are_worked_out_on_joining_or_else_before_each_grant(rerank, order):
+    """Part n ranks first at time n. Grants are at 0, 3, 6, 9 and 12."""
+    oven = {"name": "oven", "discipline": "lowest", "rank_by": "abs(entity.id - TNOW)"}
+    kpis = run(
+        *(arrivals(0, 0, 0, 0, 0), machine("bake", 3, resource="oven")),
+        block("ASSIGN", "note", set={"digits": "10 * digits + entity.id"}),
+        *(block("RECORD", "order", kind="tally", value="digits * (TNOW == 15) * 5"), done()),
+        resources=[oven | {"rerank": rerank}],
+        variables={"digits": 0},
+    )
+    assert [int(digit) for digit in str(round(kpis["user/order"]))] == order

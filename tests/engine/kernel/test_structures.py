@@ -66,6 +66,10 @@ def test_a_queue_keeps_its_order_while_parts_join_and_leave_anywhere(kind, seed)
             part.rank = float(chance.randrange(5) if kind is RankedQueue else 0)
             queue.push(part)
             expected = sorted([*expected, part], key=lambda each: each.rank)
+        elif kind is Queue and chance.random() < 0.2:
+            index = chance.randrange(len(expected))
+            queue.put_first(expected[index])
+            expected[0], expected[index] = expected[index], expected[0]
         elif chance.random() < 0.5:
             assert queue.first() is expected[0]
             assert queue.pop() is expected.pop(0)
