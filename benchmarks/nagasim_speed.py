@@ -36,7 +36,8 @@ def seconds_a_replication(peer_env: Path, file: Path) -> tuple[float, float]:
     run_length, warmup = model.simulation.run_length, model.simulation.warmup
     simulator = Simulator(model, None if isinstance(run_length, str) else run_length, float(warmup))
     simulator.run(0, 0)
-    words = (peer_env / "bin" / "python", "-c", PEER_TIMER, file)
+    # -I hides the working folder, where our own `naga` command is declared.
+    words = (peer_env / "bin" / "python", "-I", "-c", PEER_TIMER, file)
     with asking(*words) as ask, ThreadPoolExecutor() as waiting:
         ask(1)
         first = fmean(float(ask(1)) for _ in range(3))
