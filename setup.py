@@ -1,6 +1,8 @@
 """Compiles the kernel with mypyc. If that fails, its sources are installed alone."""
 
 import shutil
+import subprocess
+import sys
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +13,7 @@ from setuptools.errors import BaseError, CCompilerError
 
 KERNEL = Path("engine/kernel")
 GROUP = "engine.kernel.native"  # one library, so that the C compiler can inline across modules
+LIBRARY = f"{GROUP}__mypyc"
 RECORD = "built_from.txt"  # the sources' digests, by which the tests notice a stale build
 SOURCES = sorted(path for path in KERNEL.rglob("*.py") if path.name != "__init__.py")
 
@@ -24,6 +27,20 @@ FLAGS = [
     "--param=inline-unit-growth=150",
     "--param=early-inlining-insns=20",
 ]
+# GCC compiles twice: first to count the ways that a training run takes, then to favour those.
+COUNTING = ["-fprofile-generate", "--param=inline-unit-growth=0"]  # quicker to compile
+FAVOURING = [
+    "-fprofile-use",
+    "-fprofile-partial-training",  # what the training did not reach is optimised as usual
+    # These would put branches back into the tournament's loop.
+    *(
+        "-fno-tracer",
+        "-fno-unroll-loops",
+        "-fno-peel-loops",
+        "-fno-split-paths",
+        "-fno-split-loops",
+    ),
+]
 
 
 class CompileC(build_ext):
@@ -35,7 +52,19 @@ class CompileC(build_ext):
         for extension in self.extensions:
             kept = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
             extension.extra_compile_args = kept + flags
+        if is_unix and self.understands("-fprofile-partial-training"):
+            self.build_with_training()
+        else:
+            super().build_extensions()
+
+    def build_with_training(self):
+        (library,) = (extension for extension in self.extensions if extension.name == LIBRARY)
+        flags, link_flags = library.extra_compile_args, library.extra_link_args
+        library.extra_compile_args, library.extra_link_args = flags + COUNTING, COUNTING
         super().build_extensions()
+        train(Path(self.build_lib))
+        library.extra_compile_args, library.extra_link_args = flags + FAVOURING, link_flags
+        self.build_extension(library)
 
     def understands(self, flag):
         with TemporaryDirectory() as folder:
@@ -74,9 +103,20 @@ class BuildKernel(build_ext):
         self.distribution.ext_modules = mypycify(
             [str(path) for path in SOURCES], opt_level="3", debug_level="0", group_name=GROUP
         )
-        command = CompileC(self.distribution, build_lib=self.build_lib, parallel=True)
-        command.ensure_finalized()
-        command.run()
+        with TemporaryDirectory() as folder:  # or the counts of an older build would be added
+            options = {"build_lib": self.build_lib, "build_temp": folder}
+            command = CompileC(self.distribution, **options, parallel=True, force=True)
+            command.ensure_finalized()
+            command.run()
+
+
+def train(built):
+    """Runs `training` on a copy of the engine. Should it fail, GCC optimises without counts."""
+    with TemporaryDirectory() as folder:
+        for sources in ("engine", "studies/examples", "training"):
+            shutil.copytree(sources, Path(folder, sources))
+        shutil.copytree(built / KERNEL, Path(folder, KERNEL), dirs_exist_ok=True)
+        subprocess.run([sys.executable, "-m", "training"], cwd=folder, check=False)
 
 
 def files_of_build(folder):
@@ -89,4 +129,4 @@ def remove_build(folder):
 
 
 # The extension only tells setuptools that there is something to compile.
-setup(ext_modules=[Extension(f"{GROUP}__mypyc", [])], cmdclass={"build_ext": BuildKernel})
+setup(ext_modules=[Extension(LIBRARY, [])], cmdclass={"build_ext": BuildKernel})
