@@ -32,14 +32,7 @@ COUNTING = ["-fprofile-generate", "--param=inline-unit-growth=0"]  # quicker to 
 FAVOURING = [
     "-fprofile-use",
     "-fprofile-partial-training",  # what the training did not reach is optimised as usual
-    # These would put branches back into the tournament's loop.
-    *(
-        "-fno-tracer",
-        "-fno-unroll-loops",
-        "-fno-peel-loops",
-        "-fno-split-paths",
-        "-fno-split-loops",
-    ),
+    "-fno-tracer",  # it would put a branch back into the tournament's loop
 ]
 
 
