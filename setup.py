@@ -1,5 +1,6 @@
 """Compiles the kernel with mypyc. If that fails, its sources are installed alone."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -34,6 +35,8 @@ FAVOURING = [
     "-fprofile-partial-training",  # what the training did not reach is optimised as usual
     "-fno-tracer",  # it would put a branch back into the tournament's loop
 ]
+# mypyc exits on a type error.
+FAILURES = (BaseError, CCompilerError, subprocess.CalledProcessError, SystemExit)
 
 
 class CompileC(build_ext):
@@ -79,7 +82,7 @@ class BuildKernel(build_ext):
         record = "".join(f"{sha256(p.read_bytes()).hexdigest()}  {p.as_posix()}\n" for p in SOURCES)
         try:
             self.compile_kernel()
-        except (BaseError, CCompilerError, SystemExit) as error:  # mypyc exits on a type error
+        except FAILURES as error:
             remove_build(built)
             self.warn(f"The kernel could not be compiled, and will run interpreted: {error}")
         else:
@@ -104,12 +107,13 @@ class BuildKernel(build_ext):
 
 
 def train(built):
-    """Runs `training` on a copy of the engine. Should it fail, GCC optimises without counts."""
+    """Runs `training` on a copy of the engine."""
     with TemporaryDirectory() as folder:
         for sources in ("engine", "studies/examples", "training"):
-            shutil.copytree(sources, Path(folder, sources))
+            shutil.copytree(sources, Path(folder, sources), ignore_dangling_symlinks=True)
         shutil.copytree(built / KERNEL, Path(folder, KERNEL), dirs_exist_ok=True)
-        subprocess.run([sys.executable, "-m", "training"], cwd=folder, check=False)
+        compiled = os.environ | {"NAGA_INTERPRETED": ""}
+        subprocess.run([sys.executable, "-m", "training"], cwd=folder, env=compiled, check=True)
 
 
 def files_of_build(folder):

@@ -53,13 +53,6 @@ def test_sources_can_be_asked_for():
     assert "interpreted kernel" in interpreted("-m", "naga_cli", "--version").stdout
 
 
-@pytest.mark.skipif(not engine.kernel.is_compiled(), reason="too slow interpreted")
-def test_training_runs():
-    """The build would go on without it, and only be slower."""
-    done = subprocess.run([sys.executable, "-m", "training"], cwd=ROOT, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-
-
 @pytest.mark.skipif(not engine.kernel.is_compiled(), reason="this run is interpreted already")
 @pytest.mark.parametrize("folder", ["tests/engine", "tests/cases"])
 def test_suite_passes_interpreted(folder, tmp_path):
