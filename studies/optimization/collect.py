@@ -46,7 +46,7 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
         best=candidate(found.winner),
         baseline=candidate(lab.baseline),
         nearest_miss=candidate(found.nearest_miss),
-        ties=[_candidate(lab, values) for values in found.ties if values in lab.samples],
+        ties=[_tie(lab, values) for values in found.ties if values in lab.samples],
         gain=_difference(lab, found.winner, lab.baseline),
         pareto=[_candidate(lab, values) for values in found.front],
         frontier=list(_steps(lab, found)),
@@ -83,6 +83,12 @@ def _candidate(lab: Lab, values: Values) -> Candidate:
         feasibility=lab.scores(values).feasibility(0),
         flagged=_flagged(lab, values),
     )
+
+
+def _tie(lab: Lab, values: Values) -> Candidate:
+    """Figures from other random numbers than the winner's would show a gap that is not there."""
+    tie = _candidate(lab, values)
+    return tie if ESTIMATE in lab.samples[values] else replace(tie, kpis={}, flagged=[])
 
 
 def _sources(lab: Lab, values: Values) -> list[Sample]:

@@ -135,6 +135,14 @@ def test_todays_allocation_wins_among_equals():
     assert result.answer.startswith("Today's allocation")
 
 
+def test_a_tie_has_figures_only_from_the_numbers_of_the_best():
+    result = studies.optimize(exponential(4), total=9, budget=400, **QUICK | {"run_length": 300})
+    unmeasured = [tie for tie in result.ties if not tie.kpis]
+    sizes = {tie.kpis[result.response].n for tie in result.ties if tie.kpis}
+    assert unmeasured
+    assert sizes <= {result.best.kpis[result.response].n}
+
+
 def test_a_budget_that_ends_first_is_named():
     result = studies.optimize(exponential(4), total=9, budget=60, **QUICK | {"run_length": 300})
     assert not result.search.resolved
