@@ -20,7 +20,7 @@ def main() -> None:
         scenarios = {f"More after {i}": {f"blocks.buffer_{i}.capacity": 9} for i in (10, 25, 40)}
         large.write_text(json.dumps({**line(50, mtbf=200, mttr=8), "scenarios": scenarios}))
         imports, help_, validate = in_turns(
-            15,
+            100,
             [
                 command(sys.executable, "-c", IMPORTS),
                 command(NAGA, "--help"),

@@ -1,10 +1,7 @@
-"""The entry point: finds the command, and turns every failure into problems and an exit status."""
+"""Finds the command, and turns every failure into problems and an exit status."""
 
-import atexit
 import gc
-import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -92,7 +89,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
         if argv is None:
-            _set_up_process()
             _import_without_gc(args[0])
         status = typer.main.get_command(app).main(args, "naga", standalone_mode=False, obj=args)
     except (Exception, KeyboardInterrupt) as error:
@@ -102,20 +98,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             with suppress(OSError):  # the status and standard error have said it already
                 print_json({}, problems)
     return int(status or 0)
-
-
-def _set_up_process() -> None:
-    # Threads for linear algebra take longer to start than all our matrices take to solve.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # finding none still reads every package
-    gc.set_threshold(50_000)  # studies make many objects and little garbage
-    atexit.register(gc.freeze)  # and none needs collecting at the exit
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Python has None for a stream that the shell closed.
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
 
 
 def _import_without_gc(command: str) -> None:
