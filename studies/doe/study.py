@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.problems import InputError, Problem
 from studies.doe.analysis import analyse
@@ -66,10 +67,12 @@ def design_experiment(
             study.check(study.piloted)
             announce(_forecast(study, len(points), replications))
         done = replicate(study, study.check(points), replications, keys)
+        with threadpool_limits(1):  # on a busy core, BLAS threads wait longer than they work
+            analyses = list(analyse(chosen, done["samples"], keys, surrogate))
         result = DoeResult(
             **done,
             design=chosen,
-            analyses=list(analyse(chosen, done["samples"], keys, surrogate)),
+            analyses=analyses,
             shown=list(dict.fromkeys(keys + study.shown)),
             window_notes=study.window.notes,
         )
