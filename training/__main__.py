@@ -1,4 +1,4 @@
-"""Runs models of every kind, so that the C compiler learns which ways the kernel mostly takes.
+"""Runs models of many kinds, so that the C compiler learns which ways the kernel mostly takes.
 
 `setup.py` calls it between its two compilations. It affects speed alone, never a figure.
 """
