@@ -35,7 +35,7 @@ def seconds_a_replication(peer_env: Path, file: Path) -> tuple[float, float]:
     model = load(file).model()
     run_length, warmup = model.simulation.run_length, model.simulation.warmup
     simulator = Simulator(model, None if isinstance(run_length, str) else run_length, float(warmup))
-    simulator.run(0, 0)
+    simulator.row(0, 0)
     # -I hides the working folder, where our own `naga` command is declared.
     words = (peer_env / "bin" / "python", "-I", "-c", PEER_TIMER, file)
     with asking(*words) as ask, ThreadPoolExecutor() as waiting:
@@ -46,7 +46,7 @@ def seconds_a_replication(peer_env: Path, file: Path) -> tuple[float, float]:
         start, done = time.process_time(), 0
         while not answer.done():
             done += 1
-            simulator.run(0, done)
+            simulator.row(0, done)
         return (float(answer.result()) - first) / added, (time.process_time() - start) / done
 
 

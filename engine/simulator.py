@@ -54,9 +54,16 @@ class Simulator:
 
     def keys(self) -> list[str]:
         """The model's KPI keys, found without simulating."""
-        return list(self._start(0, 0).kpis())
+        if not self._plan.keys:
+            self._start(0, 0).kpis()
+        return list(self._plan.keys)
 
     def run(self, seed: int, replication: int, pulse: Pulse | None = None) -> dict[str, float]:
+        """`row` by key."""
+        row = self.row(seed, replication, pulse)
+        return dict(zip(self.keys(), row, strict=True))
+
+    def row(self, seed: int, replication: int, pulse: Pulse | None = None) -> list[float]:
         """All KPIs, with NaN for those that are undefined. `pulse` is called every few ms."""
         with _collected_afterwards():
             try:
@@ -97,7 +104,7 @@ class Simulator:
         end = min(until, self.run_length or math.inf)
         return trace(self._start(seed, replication), end, max_rows)
 
-    def _measure(self, run: Replication) -> dict[str, float]:
+    def _measure(self, run: Replication) -> list[float]:
         kpis = run.measure(self.run_length, self.warmup)
         run.abandon()
         return kpis

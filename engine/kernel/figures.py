@@ -6,15 +6,12 @@ from engine.kernel.statistics import ratio
 from engine.kernel.world import World
 
 
-def figures(world: World, growth: float) -> dict[str, float]:
-    """`growth` is that of WIP, which only the replication can measure."""
-    plan = world.plan
-    types = [kind.name for kind in world.population.types.values()]
-    kpis = Sheet(wants_keys=types != plan.types_in_keys)
+def figures(world: World, growth: float) -> list[float]:
+    """In the order of the plan's keys. `growth` is that of WIP, which the replication measures."""
+    kpis = Sheet(wants_keys=not world.plan.keys)
     _report(world, growth, kpis)
-    if kpis.keys:
-        plan.keys, plan.types_in_keys = kpis.keys, types
-    return dict(zip(plan.keys, kpis.values, strict=True))
+    world.plan.keys.extend(kpis.keys)
+    return kpis.values
 
 
 def _report(world: World, growth: float, kpis: Sheet) -> None:
@@ -30,7 +27,7 @@ def _report(world: World, growth: float, kpis: Sheet) -> None:
             pool.report(kpis)
     for store in world.stores:
         store.report(kpis)
-    for kind in world.population.types.values():
+    for kind in world.population.named_types:
         kind.report(kpis)
     kpis.row("user")
     for name, statistic in world.statistics.items():

@@ -40,9 +40,7 @@ class Plan:
         self.holding_costs = {
             kind.name.upper(): kind.holding_cost for kind in model.part_types if kind.holding_cost
         }
-        # The KPIs' keys. They change only if an expression gives parts a type of a new name.
-        self.keys: list[str] = []
-        self.types_in_keys: list[str] | None = None
+        self.keys: Final[list[str]] = []  # of the KPIs, once a replication has reported them
         self._weeks = {
             each.name: tee(steps(model, each.name), 1)[0]
             for each in model.schedules

@@ -53,7 +53,7 @@ class Population:
         self.ledger: Final = ledger
         self.calendar: Final = ledger.calendar
         self.parts: list[Part] = []  # in the system or spare
-        self.types: dict[float, PartType] = {}
+        self.named_types: Final[list[PartType]] = []
         self.wip: Final = ledger.level()
         self.created: Final = ledger.tally()
         self.completed: Final = ledger.tally()  # times in the system, like the next two
@@ -61,6 +61,7 @@ class Population:
         self.scrapped: Final = ledger.tally()
         self.lead_times: Spread | None = None  # of all types together, if they are asked for
         self.holding = ledger.tally()
+        self._types: dict[float, PartType] = {}
         self._holding_costs = holding_costs
         self._has_holding_costs = len(holding_costs) > 0
         self._spare = vec[Part]()
@@ -68,14 +69,18 @@ class Population:
         self._last_id: i64 = 0
 
     def type_named(self, name: str) -> PartType:
-        return self.type_of(self.scope.text(name.upper()))
+        """For blocks to call as they are made. Only these types have KPIs of their own."""
+        kind = self.type_of(self.scope.text(name.upper()))
+        if len(self._types) > len(self.named_types):
+            self.named_types.append(kind)
+        return kind
 
     def type_of(self, code: float) -> PartType:
-        kind = self.types.get(code)
+        kind = self._types.get(code)
         if kind is None:
             name = self.scope.spell(code)
             kind = PartType(name, code, self._holding_costs.get(name, 0.0), self.ledger)
-            self.types[code] = kind
+            self._types[code] = kind
         return kind
 
     def make(self, kind: PartType) -> Part:

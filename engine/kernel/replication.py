@@ -42,7 +42,7 @@ class Replication:
         self._steps_unchecked: i64 = 0
         self._growth = math.nan
 
-    def measure(self, run_length: float | None, warmup: float) -> dict[str, float]:
+    def measure(self, run_length: float | None, warmup: float) -> list[float]:
         """Run to the end, which is the last event if the model empties first."""
         if warmup > 0:
             if not self.advance(warmup):
@@ -126,6 +126,6 @@ class Replication:
             waits.extend([lane.wait() for lane in pool.lanes if lane.pool is pool])
         check_for_knot([wait for wait in waits if wait is not None], holding, self._label)
 
-    def kpis(self) -> dict[str, float]:
+    def kpis(self) -> list[float]:
         self._catch_up()
         return figures(self.world, self._growth)

@@ -85,8 +85,7 @@ def _replicate(job: Job, deadline: float, pulse: Callable[[], None] | None) -> R
         keys = shared(tuple(simulator.keys()))
         began = perf_counter()  # anew, or a quick study would look worth starting workers for
         for replication in range(job.start, job.stop):
-            kpis = simulator.run(job.seed, replication, pulse)
-            rows.append([kpis.get(key, np.nan) for key in keys])
+            rows.append(simulator.row(job.seed, replication, pulse))
             if perf_counter() > deadline:
                 break
     except NagaError as error:

@@ -46,7 +46,7 @@ class Assignment:
             self.index = scope.slot(attribute)
         elif self.kind == TYPE:
             for name in _texts_given(scope.known.fold(parse(source))):
-                world.population.type_named(name)  # so that its KPIs are known beforehand
+                world.population.type_named(name)
         self.source: Final = (scope.number if self.kind == COST else scope.expression)(
             source, where
         )

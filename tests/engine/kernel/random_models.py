@@ -280,6 +280,7 @@ def figures(model, short_cuts=True):
     if not short_cuts:
         plan.plain = {}
     try:
-        return Replication(plan, 0, 0, 80.0, lambda: None).measure(80.0, 10.0)
+        row = Replication(plan, 0, 0, 80.0, lambda: None).measure(80.0, 10.0)
     except RunError as error:
         return error.problems[0].code
+    return dict(zip(plan.keys, row, strict=True))

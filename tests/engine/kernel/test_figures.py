@@ -104,15 +104,16 @@ def test_of_stations_that_start_together_the_later_one_is_the_bottleneck():
     assert (kpis["station/short/Bottleneck %"], kpis["station/long/Bottleneck %"]) == (40, 60)
 
 
-def test_types_that_arise_in_a_run_are_reported_under_their_own_names():
-    named = block("ASSIGN", "name", set={"entity.e_type": "'lot ' + DISC('a', 0.5, 'b', 0.5)"})
-    blocks = [arrivals(0), named, machine("work", 1), done()]
-    kept, seen = simulator(*blocks), set()
-    for replication in range(12):
-        kpis = kept.run(0, replication)
-        assert list(kpis) == list(simulator(*blocks).run(0, replication))
-        seen.update(key for key in kpis if key.startswith("entity/LOT") and "Avg Time" in key)
-    assert seen == {"entity/LOT A/Avg Time", "entity/LOT B/Avg Time"}
+def test_a_type_whose_name_arises_in_a_run_counts_only_for_the_system():
+    kind = "IF(TNOW < 1, 'lot ' + DISC('a', 0.5, 'b', 0.5), 'nut')"
+    named = block("ASSIGN", "name", set={"entity.e_type": kind})
+    kpis = run(arrivals(0, 2), named, machine("work", 1), done())
+    completed = {key: value for key, value in kpis.items() if key.endswith(" Completed")}
+    assert completed == {
+        "system/Total Entities Completed": 2,
+        "entity/PART/Total Completed": 0,
+        "entity/NUT/Total Completed": 1,
+    }
 
 
 def test_a_run_that_is_broken_off_leaves_no_trips_to_the_next():

@@ -15,6 +15,7 @@ from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
 from engine.kpis import STATES
 from engine.problems import RunError
+from engine.simulator import Simulator
 from tests.engine.kernel.building import done, every, machine
 from tests.engine.kernel.random_models import (
     ALL,
@@ -91,7 +92,7 @@ def test_every_part_that_is_made_leaves_once_and_nothing_stays_behind(family):
     emptied = 0
     for seed, model in random_models(range(200, 260), FAMILIES[family], parts=20):
         try:
-            kpis = start(model).measure(2000, 0)
+            kpis = Simulator(model, 2000, 0).run(0, 0)
         except RunError as error:
             assert error.problems[0].code == "E_DEADLOCK", seed
             continue

@@ -28,11 +28,11 @@ def workers():
 @pytest.fixture
 def simulated(monkeypatch):
     """The seed and number of every replication that this process runs."""
-    calls, run = [], Simulator.run
+    calls, run = [], Simulator.row
 
     def counting(self, seed, replication, pulse=None):
         calls.append((seed, replication))
         return run(self, seed, replication, pulse)
 
-    monkeypatch.setattr(Simulator, "run", counting)
+    monkeypatch.setattr(Simulator, "row", counting)
     return calls

@@ -51,12 +51,12 @@ def test_a_task_that_always_kills_its_worker_ends_in_an_error(workers):
 def test_a_replication_that_always_kills_its_worker_fails_only_its_point(
     workers, forked, monkeypatch
 ):
-    run = Simulator.run
+    run = Simulator.row
 
     def fatal(self, seed, replication, pulse=None):
         return os._exit(1) if (seed, replication) == (5, 11) else run(self, seed, replication)
 
-    monkeypatch.setattr(Simulator, "run", fatal)
+    monkeypatch.setattr(Simulator, "row", fatal)
     points = [Point(str(seed), {"simulation.seed": seed}) for seed in (4, 5, 6)]
     samples = evaluator(workers(2)).evaluate(points, 20)
     assert [(s.status, s.n) for s in samples] == [("ok", 20), ("failed", 11), ("ok", 20)]

@@ -118,7 +118,7 @@ def test_a_broken_write_leaves_the_old_file_and_nothing_else(event, raised, tmp_
 )
 def test_a_bad_output_is_refused_before_any_run(outputs, cause, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delattr("engine.simulator.Simulator.run")
+    monkeypatch.delattr("engine.simulator.Simulator.row")
     monkeypatch.delattr("engine.simulator.Simulator.series")
     table = tmp_path / "line.csv"
     table.write_text("station,time\nLoad,1\n")
