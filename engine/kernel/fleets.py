@@ -59,7 +59,7 @@ class Fleet(Resource):
         movers = _movers(spec, log)
         super().__init__(spec, [*movers], world)
         self.finishes_jobs = True
-        self.charges_parts = spec.kind == "worker"  # a vehicle's cost is its fleet's alone
+        self.charges_parts &= spec.kind == "worker"  # a vehicle's cost is its fleet's alone
         self.spec = spec
         self.world: Final = world
         self.movers: Final = movers
@@ -69,7 +69,7 @@ class Fleet(Resource):
         self._selects_nearest = spec.select == "nearest"
         self._selects_in_turn = spec.select == "cyclic"
         self._parks = spec.park == "home"
-        self._last_selected: i64 = -1
+        self.last_selected: i64 = -1
 
     def mover_of(self, part: Part) -> Mover:
         mover = part.unit_of(self)
@@ -118,7 +118,7 @@ class Fleet(Resource):
         if slot != top:
             units = self.free_units
             units[slot], units[top] = units[top], units[slot]
-        self._last_selected = self._free_mover(top).index
+        self.last_selected = self._free_mover(top).index
 
     def _best_slot(self, call: Call) -> i64:
         best: i64 = -1
@@ -140,7 +140,7 @@ class Fleet(Resource):
         if self._selects_nearest:
             return mover.distance_to(call.node)
         if self._selects_in_turn:
-            return float((mover.index - self._last_selected - 1) % len(self.movers))
+            return float((mover.index - self.last_selected - 1) % len(self.movers))
         return mover.freed_at
 
     def _free_mover(self, slot: i64) -> Mover:
@@ -172,13 +172,13 @@ class Fleet(Resource):
         kpis.put("Vehicles", float(len(self.movers)))
         kpis.put("Trips", trips)
         kpis.put("Loads per Trip", 1.0 if trips else math.nan)
-        kpis.put("Distance Loaded", self._log.distances[TRAVEL_LOADED])
-        kpis.put("Distance Empty", self._log.distances[TRAVEL_EMPTY])
-        kpis.put("Travel Loaded %", percent(time[TRAVEL_LOADED], whole))
-        kpis.put("Travel Empty %", percent(time[TRAVEL_EMPTY], whole))
-        kpis.put("Load/Unload %", percent(time[HANDLING], whole))
+        kpis.put("Distance Loaded", self._log.distances.of(TRAVEL_LOADED))
+        kpis.put("Distance Empty", self._log.distances.of(TRAVEL_EMPTY))
+        kpis.put("Travel Loaded %", percent(time.of(TRAVEL_LOADED), whole))
+        kpis.put("Travel Empty %", percent(time.of(TRAVEL_EMPTY), whole))
+        kpis.put("Load/Unload %", percent(time.of(HANDLING), whole))
         kpis.put("Held %", 0.0)  # no part keeps a vehicle between trips
-        kpis.put("Idle %", percent(time[IDLE], whole))
+        kpis.put("Idle %", percent(time.of(IDLE), whole))
         kpis.put("Avg Request Wait", self.waits.mean())
         kpis.put("Max Request Wait", self.waits.largest if self.waits.count else math.nan)
 

@@ -16,7 +16,6 @@ IDLE: Final = 0
 TRAVEL_EMPTY: Final = 1
 TRAVEL_LOADED: Final = 2
 HANDLING: Final = 3
-ACTIVITIES: Final = 4
 
 
 @final
@@ -30,8 +29,8 @@ class Logbook:
         self.shortest: Final = roads.shortest
         self.loaded: Final = roads.at_speed(speed)
         self.empty: Final = roads.at_speed(spec.speed_empty or speed)
-        self.times: Final = world.ledger.totals(ACTIVITIES).of
-        self.distances: Final = world.ledger.totals(ACTIVITIES).of
+        self.times: Final = world.ledger.by_state()
+        self.distances: Final = world.ledger.by_state()
         self.crossings: Final = world.crossings
 
 
@@ -60,25 +59,25 @@ class Mover(Unit):
     def do(self, activity: i64) -> None:
         """Change activity, which ends any leg that it is on."""
         if self._leg_length > 0:
-            self._log.distances[self.activity] += self._leg_length
+            self._log.distances.add(self.activity, self._leg_length)
             self._leg_length = 0.0
         self.book_time()
         self.activity = activity
         self.activity_began = self._calendar.now
 
     def book_time(self) -> None:
-        self._log.times[self.activity] += self._calendar.now - self._booked_until
+        self._log.times.add(self.activity, self._calendar.now - self._booked_until)
         self._booked_until = self._calendar.now
 
     def distance_to(self, node: i64) -> float:
-        if not self._hops_home:
+        if not self.is_set():
             return self._log.shortest.way(self.node, node).length
         return min(self._onwards(node), self._backwards(node))
 
     def travel(self, node: i64, activity: i64) -> float:
         """Set out for a node, and say how long it will take."""
         self.do(activity)
-        time = self._leave_hop(node) if self._hops_home else 0.0
+        time = self._leave_hop(node) if self.is_set() else 0.0
         if activity == TRAVEL_LOADED:
             return time + self._go(self._log.loaded.way(self.node, node), node)
         return time + self._go(self._log.empty.way(self.node, node), node)
@@ -115,7 +114,7 @@ class Mover(Unit):
         hop = self._hops_home.pop()
         self.node = hop.end
         self._log.crossings[hop.segment] += 1
-        self._log.distances[TRAVEL_EMPTY] += hop.length
+        self._log.distances.add(TRAVEL_EMPTY, hop.length)
         self._start_hop()
 
     def _start_hop(self) -> None:
@@ -150,5 +149,5 @@ class Mover(Unit):
         self._hops_home = []
         self._leg_length = rest
         self._calendar.cancel(self)
-        self._log.distances[TRAVEL_EMPTY] += covered
+        self._log.distances.add(TRAVEL_EMPTY, covered)
         return rest / min(self._log.empty.speed, hop.limit)

@@ -28,7 +28,6 @@ class Part(Event):
     """
 
     block: Block
-    kind: PartType
 
     def __init__(self, calendar: Calendar | None = None, slots: i64 = 0) -> None:
         super().__init__()
@@ -70,7 +69,10 @@ class Part(Event):
         self.node: i64 = -1
         self.destination: Block | None = None
         self.pickup: i64 = 0  # the number of the STATION at which it is to be fetched
+        self.dropoff: i64 = 0
         self.carrier: i64 = 0  # which unit of a fleet
+
+        self.kind: PartType
 
         # What expressions see. An attribute is NaN until it is set.
         self.id: i64 = 0

@@ -31,10 +31,10 @@ class Pool(Task, Gauge, Statistic):
         self.reranks = False
         self.is_used = False
         self.queued = world.ledger.level()
+        self.calendar: Final = world.calendar
         self.waits: Final = world.ledger.tally()
         self.seizes = 0.0
         self.wanted: i64 = 0  # requests waiting under this name
-        self.calendar: Final = world.calendar
 
     def restart(self, now: float) -> None:
         self.seizes = 0.0
@@ -53,7 +53,7 @@ class Pool(Task, Gauge, Statistic):
     def time_in(self, state: i64) -> float:
         total = 0.0
         for member in self.members:
-            total += member.times[state]
+            total += member.times.of(state)
         return total
 
     def busy_time(self) -> float:

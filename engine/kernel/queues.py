@@ -60,6 +60,7 @@ class Queue(WaitingLine):
     def pop(self) -> Part:
         slot = self._head & self._mask
         part = self._slots[slot]
+        self._slots[slot] = GAP  # now, while the part is in the cache
         self._head += 1
         self.size -= 1
         if self._tail - self._head != self.size:
@@ -96,7 +97,7 @@ class Queue(WaitingLine):
     def _grow(self) -> None:
         """Close the gaps, in a ring with as many slots again to spare."""
         slots, mask, head, tail = self._slots, self._mask, self._head, self._tail
-        length: i64 = 8
+        length: i64 = 4
         while length < 2 * self.size:
             length *= 2
         self._slots = vec[Part]([GAP] * length)

@@ -10,7 +10,7 @@ from mypy_extensions import i64
 from engine.kernel.bottleneck import Period
 from engine.kernel.part import Part
 from engine.kernel.pools import Pool
-from engine.kernel.units import BLOCKED, DOWN, OFF_SHIFT, STARVED, STATES, WORKING, Unit
+from engine.kernel.units import BLOCKED, DOWN, OFF_SHIFT, STARVED, WORKING, Unit
 from engine.model.resources import Rostered
 
 if TYPE_CHECKING:
@@ -24,22 +24,22 @@ class Resource(Pool):
         super().__init__(spec.name, world)
         self.held: i64 = 0
         self.free: i64 = len(units)
-        self.free_units: Final = vec[Unit](units[::-1])  # a stack, `free` high
-        self.times: Final = world.ledger.totals(STATES).of
-        self.period: Final = Period(world.ledger)
-        self._bottleneck: Final = world.bottleneck
+        self.follows_jobs = spec.schedule is not None  # a job's end may take its unit out
+        self.charges_parts = spec.cost_busy > 0 or spec.cost_per_use > 0
+        self.finishes_jobs = False  # whatever a failure says
+        self.times: Final = world.ledger.by_state()
         self._present: i64 = len(units)  # not off shift
         self._slack: i64 = len(units)  # starved or blocked
-        self._cost_busy = spec.cost_busy
-        self._cost_per_use = spec.cost_per_use
-        self.follows_jobs = spec.schedule is not None  # a job's end may take its unit out
-        self.charges_parts = True
-        self.finishes_jobs = False  # whatever a failure says
+        self.period: Final = Period(world.ledger)
+        self._bottleneck: Final = world.bottleneck
+        self.free_units: Final = vec[Unit](units[::-1])  # a stack, `free` high
         self.units = units
         self.sets = vec[Pool]()
         self.roster: i64 = len(units)  # units that the shift asks for
         self.most_rostered: i64 = len(units)
         self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
+        self._cost_busy = spec.cost_busy
+        self._cost_per_use = spec.cost_per_use
         self._cost_idle = spec.cost_idle
         self.members = [self]
 
@@ -112,16 +112,17 @@ class Resource(Pool):
         part.fragile += unit.fragile
         if part.preempted_in == 0:
             self.seizes += 1
-            if self._cost_per_use > 0 and self.charges_parts:
+            if self.charges_parts:
                 part.charge(self._cost_per_use)
 
     def stack(self, unit: Unit) -> None:
         slot = self.free
-        self.free_units[slot] = unit
+        if self.free_units[slot] is not unit:  # most often it still lies there
+            self.free_units[slot] = unit
         self.free = slot + 1
 
     def vacate(self, unit: Unit, part: Part) -> None:
-        if self._cost_busy > 0:
+        if self.charges_parts:
             self._book(unit)
         unit.held = False
         self.held -= 1
@@ -197,8 +198,8 @@ class Resource(Pool):
     def _book(self, unit: Unit) -> None:
         time = self.calendar.now - unit.since
         unit.since = self.calendar.now
-        self.times[unit.state] += time
-        if self._cost_busy > 0 and unit.held and unit.state <= BLOCKED and self.charges_parts:
+        self.times.add(unit.state, time)
+        if self.charges_parts and unit.held and unit.state <= BLOCKED:
             unit.part.charge(self._cost_busy * time)
 
     def _update_activity(self) -> None:

@@ -119,7 +119,7 @@ class Stays(Statistic):
 @final
 @mypyc_attr(acyclic=True)
 class Totals(Statistic):
-    """A row of sums, such as the time spent in each state."""
+    """A row of sums, such as the crossings of each segment."""
 
     def __init__(self, size: i64) -> None:
         self.of: Final = vec[float]([0.0] * size)
@@ -127,6 +127,37 @@ class Totals(Statistic):
     def restart(self, now: float) -> None:
         for index in range(len(self.of)):
             self.of[index] = 0.0
+
+
+@final
+@mypyc_attr(acyclic=True)
+class ByState(Statistic):
+    """A sum for each of the states 0 to 4. Unlike `Totals`, it adds without counting references."""
+
+    def __init__(self) -> None:
+        self._0 = self._1 = self._2 = self._3 = self._4 = 0.0
+
+    def add(self, state: i64, amount: float) -> None:
+        if state == 0:
+            self._0 += amount
+        elif state == 1:
+            self._1 += amount
+        elif state == 2:
+            self._2 += amount
+        elif state == 3:
+            self._3 += amount
+        else:
+            self._4 += amount
+
+    def of(self, state: i64) -> float:
+        if state < 2:
+            return self._0 if state == 0 else self._1
+        if state < 4:
+            return self._2 if state == 2 else self._3
+        return self._4
+
+    def restart(self, now: float) -> None:
+        self._0 = self._1 = self._2 = self._3 = self._4 = 0.0
 
 
 @final
@@ -157,6 +188,11 @@ class Ledger:
         totals = Totals(size)
         self.keep(totals)
         return totals
+
+    def by_state(self) -> ByState:
+        sums = ByState()
+        self.keep(sums)
+        return sums
 
     def keep(self, statistic: Statistic) -> None:
         self._statistics.append(statistic)

@@ -21,7 +21,6 @@ BLOCKED: Final = 1
 DOWN: Final = 2
 STARVED: Final = 3
 OFF_SHIFT: Final = 4
-STATES: Final = 5
 
 
 class Unit(Event):

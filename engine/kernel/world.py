@@ -18,7 +18,7 @@ from engine.kernel.store import Store
 if TYPE_CHECKING:
     from engine.kernel.blocks.base import Block
     from engine.kernel.blocks.logic import UserStatistic
-    from engine.kernel.blocks.routing import Itinerary
+    from engine.kernel.blocks.routing import Station
     from engine.kernel.blocks.transport import Dispatch
     from engine.kernel.pools import Pool
 
@@ -44,7 +44,7 @@ class World:
         self.stores: list[Store] = []
         self.statistics: dict[str, UserStatistic] = {}
         self.cost_items: dict[str, Tally] = {}
-        self.itinerary: Itinerary | None = None
+        self.stations: list[Station] = []
         self.dispatches: dict[str, Dispatch] = {}
         self.fixed_costs: list[tuple[str, float]] = []
         self.assigned_costs = self.ledger.tally()

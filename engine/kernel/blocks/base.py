@@ -30,11 +30,14 @@ class Block(Event):
     def __init__(self, name: str, world: World) -> None:
         super().__init__()
         self.name = name
-        self.where = f"blocks.{name}"
         self.world: Final = world
         self.calendar: Final = world.calendar
         self.outputs = vec[Block]()
         self.space: Space | None = None
+
+    @property
+    def where(self) -> str:
+        return f"blocks.{self.name}"
 
     def start(self) -> None:
         """Called at time 0, when all blocks exist and are linked."""

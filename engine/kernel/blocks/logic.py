@@ -8,7 +8,6 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
-from engine.kernel.blocks.routing import itinerary_of
 from engine.kernel.expressions.node import Expr, is_text
 from engine.kernel.part import Part
 from engine.kernel.statistics import Ledger
@@ -47,6 +46,8 @@ class Assignment:
         elif self.kind == TYPE:
             for name in _texts_given(scope.known.fold(parse(source))):
                 world.population.type_named(name)
+        elif self.kind == SEQUENCE:
+            world.plan.itinerary()
         self.source: Final = (scope.number if self.kind == COST else scope.expression)(
             source, where
         )
@@ -62,10 +63,6 @@ class Assign(Block):
         ]
         self._steps: Final = vec[Assignment](steps)
 
-    def start(self) -> None:
-        if any(step.kind == SEQUENCE for step in self._steps):
-            itinerary_of(self.world)  # it needs slots, which are fixed once parts exist
-
     def enter(self, part: Part) -> Block | None:
         world = self.world
         for step in self._steps:
@@ -77,7 +74,7 @@ class Assign(Block):
             elif step.kind == TYPE:
                 world.population.retype(part, world.population.type_of(world.scope.upper(value)))
             elif step.kind == SEQUENCE:
-                itinerary_of(world).begin(part, value)
+                world.plan.itinerary().begin(part, value)
             else:
                 world.assigned_costs.total += value - part.cost
                 part.charge(value - part.cost)

@@ -48,19 +48,22 @@ class PlainProcess(Process):
     _queue: Queue
     _inlet: Space
     _following: PlainProcess
-    _supply: SaturatedSource
-    _exit: Dispose
 
     def __init__(
         self, spec: model.Process, duration: Expr, resource: Resource, world: World
     ) -> None:
         super().__init__(spec, duration, world)
         self._resource: Final = resource
+        # Repeated from the base classes, so that what a job reads lies together in the cache.
+        self._calendar: Final = self.calendar
+        self._stays: Final = self.stays
         # Flags, as testing them is cheaper than testing for None.
         self._has_inlet = False
         self._has_following = False
         self._has_supply = False
         self._has_exit = False
+        self._supply: SaturatedSource
+        self._exit: Dispose
 
     def start(self) -> None:
         super().start()
@@ -92,7 +95,7 @@ class PlainProcess(Process):
             self.take_in(part)
             self.waiting_inside += 1
         if self._request(part) and not self._has_inlet:
-            self._resource.queued.add(self.calendar.now, part.presence)
+            self._resource.queued.add(self._calendar.now, part.presence)
         return None
 
     def _request(self, part: Part) -> bool:
@@ -101,7 +104,7 @@ class PlainProcess(Process):
             self._resource.waits.count += 1
             self._begin(part, self._resource.unstack())
             return False
-        part.since = self.calendar.now
+        part.since = self._calendar.now
         self._queue.push(part)
         self._resource.wanted += 1
         return True
@@ -118,7 +121,7 @@ class PlainProcess(Process):
             self._resource.waits.count += 1
             self._work_on(self._supply.make_before(self._queue.first()), machine, True)
             return
-        now = self.calendar.now
+        now = self._calendar.now
         part = self._queue.pop()
         self._resource.wanted -= 1
         self._resource.waits.add((now - part.since) * part.presence, 1.0)
@@ -142,8 +145,8 @@ class PlainProcess(Process):
 
     def _work_on(self, part: Part, machine: Unit, comes_in: bool) -> None:
         if comes_in:
-            part.accepted = self.calendar.now
-            self.stays.come(self.calendar.now)
+            part.accepted = self._calendar.now
+            self._stays.come(self._calendar.now)
         part.lost = False
         self._resource.occupy(machine, part)
         duration = self.duration.value(part)
@@ -151,7 +154,7 @@ class PlainProcess(Process):
             part.service = duration
             self._fall_back(part, machine, SETUP, self.changeover.begin(part))
         elif part.units is None and (part.fragile == 0 or machine.outlasts(duration)):
-            self.calendar.after(duration, machine)
+            self._calendar.after(duration, machine)
         else:
             self._fall_back(part, machine, SERVICE, duration)
 
@@ -217,11 +220,11 @@ class PlainProcess(Process):
     def _free(self, part: Part, machine: Unit) -> None:
         if self._let_go(part, machine):
             self._resource.stack(machine)
-            self.calendar.soon(self)
+            self._calendar.soon(self)
 
     def _let_go(self, part: Part, machine: Unit) -> bool:
         """Whether a job waits for the machine. If so, the caller must start it or stack it."""
-        self.stays.go(self.calendar.now, part.accepted)
+        self._stays.go(self._calendar.now, part.accepted)
         if machine.stops > 0 or self._resource.follows_jobs:
             self._resource.take_back(machine)
             return False

@@ -36,22 +36,23 @@ class Process(Queueing):
     def __init__(self, spec: model.Queueing, duration: Expr, world: World) -> None:
         super().__init__(spec, world)
         work = spec if isinstance(spec, model.Work) else None
-        keeps_all = spec.seizes and not spec.releases
+        releases = spec.releases
+        keeps_all = not releases and spec.seizes
         stays = work is not None and work.worker_when_blocked == "stays"
         has_worker = spec.worker_fleet is not None
-        self.duration: Final = duration
         self._cycle: Final = duration if isinstance(duration, MeasuredCycle) else None
-        self._released: Final = self.machine if spec.releases else None
+        self._released: Final = self.machine if releases else None
         self._worker_leaves = has_worker and not keeps_all and not stays
         self._worker_stays = has_worker and not keeps_all and stays
         self.can_block = self.can_block and (self._released is not None or self._worker_stays)
         self._has_setups = work is not None and (work.setup, work.setup_cost) != (None, None)
-        self.changeover: Final = changeover_for(work, world) if work and self._has_setups else None
         self._on_preempt = "resume" if work is None else work.on_preempt
         self._preempts = work is not None and work.preempt
         self._preempted: Final = world.ledger.tally()
         self._ahead: Space | None = None
         self._worker: Call | None = None
+        self.changeover: Final = changeover_for(work, world) if work and self._has_setups else None
+        self.duration: Final = duration
 
     def start(self) -> None:
         super().start()

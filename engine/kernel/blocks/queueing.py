@@ -167,7 +167,7 @@ class Queueing(Holder):
 
     def withdraw(self, part: Part) -> bool:
         if self.space is not None:
-            self.space.waiting.remove(part)
+            self.space.withdraw(part)
         else:
             self.calendar.cancel(part)
             self.lane.leave(part)

@@ -53,7 +53,7 @@ class Buffer(Block, Gauge):
         self.places.free()
 
     def withdraw(self, part: Part) -> bool:
-        self.places.waiting.remove(part)
+        self.places.withdraw(part)
         return True
 
     def buffers_in(self, space: Space) -> bool:

@@ -6,7 +6,6 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
-from engine.kernel.blocks.routing import Itinerary, itinerary_of
 from engine.kernel.calendar import ROUNDING
 from engine.kernel.part import Part
 from engine.kernel.world import World
@@ -21,15 +20,9 @@ class Source(Block):
         self.arrivals_left: i64 = spec.max_arrivals or -1  # never reaches 0 from below
         self._kind: Final = world.population.type_named(spec.part_type)
         self._sequence = world.scope.text(spec.sequence or "")
-        self._is_routed = spec.sequence is not None
-        self._itinerary: Itinerary | None = None
+        self._itinerary: Final = None if spec.sequence is None else world.plan.itinerary()
 
     def start(self) -> None:
-        if self._is_routed:
-            self._itinerary = itinerary_of(self.world)
-        self.plan_first()
-
-    def plan_first(self) -> None:
         self.calendar.at(self.start_time, self)
 
     def make(self) -> Part:
@@ -149,7 +142,7 @@ class ListSource(TimedSource):
         super().__init__(spec, world)
         self._times = sorted(spec.times or [], reverse=True)
 
-    def plan_first(self) -> None:
+    def start(self) -> None:
         self.plan_next()
 
     def plan_next(self) -> None:

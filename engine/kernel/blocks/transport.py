@@ -1,4 +1,6 @@
-"""TRANSPORT: trips by vehicle, and the cobot that picks from and places into a tended machine."""
+"""TRANSPORT: a part calls a vehicle, which fetches it and carries it to a station."""
+
+from __future__ import annotations
 
 from typing import Final, final
 
@@ -6,22 +8,21 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block, Holder
-from engine.kernel.blocks.routing import Itinerary, Station, itinerary_of
+from engine.kernel.blocks.docks import Dock, Placing, docks_of
 from engine.kernel.calendar import Calendar
 from engine.kernel.events import Event
-from engine.kernel.expressions.node import Expr
 from engine.kernel.fleets import Call, Fleet
+from engine.kernel.itinerary import NOWHERE
 from engine.kernel.lanes import Lane
-from engine.kernel.motion import Cycle
 from engine.kernel.movers import HANDLING, IDLE, TRAVEL_EMPTY, TRAVEL_LOADED, Mover
 from engine.kernel.part import Part
 from engine.kernel.resources import Resource
 from engine.kernel.sheet import Sheet
 from engine.kernel.world import World
 from engine.model import blocks as model
-from engine.model.handling import Segment
 from engine.problems import RunError, run_error
 
+# A part's steps, in order.
 BEING_PLACED: Final = -1
 CALLING: Final = 0
 FETCHING: Final = 1
@@ -31,78 +32,54 @@ UNLOADING: Final = 4
 
 
 @final
-class Dock:
-    """How one fleet loads and unloads at one station: by tending it, or in its plain times."""
-
-    def __init__(self, station: Station, fleet: Fleet) -> None:
-        spec, ledger = fleet.spec, fleet.ledger
-        tending = station.spec.tending if spec.arm is not None else None
-        self.station: Final = station
-        self.node = station.node
-        self.is_tended = tending is not None
-        self.cobot_stays = tending is not None and tending.cobot == "stay"
-        self.load: Final = _handling(tending.pick if tending else None, "pick", station, fleet)
-        self.unload: Final = _handling(tending.place if tending else None, "place", station, fleet)
-        self.picks: Final = ledger.tally()
-        self.places: Final = ledger.tally()
-        self.loaded_waits: Final = ledger.tally()
-        self.pick_waits: Final = ledger.tally()
-        self.stays: Final = ledger.tally()
-
-    def report(self, fleet: str, kpis: Sheet) -> None:
-        kpis.row("tending", self.station.name, fleet)
-        kpis.put("Picks", self.picks.count)
-        kpis.put("Places", self.places.count)
-        kpis.put("Exchanges", 0.0)  # a pick and a place are never one cycle
-        kpis.put("Avg Pick Time", self.picks.mean())
-        kpis.put("Avg Place Time", self.places.mean())
-        kpis.put("Avg Loaded Wait", self.loaded_waits.mean())
-        kpis.put("Avg Blocked For Pick", self.pick_waits.mean())
-        kpis.put("Avg Stay", self.stays.mean())
-
-
-def _handling(segments: list[Segment] | None, kind: str, station: Station, fleet: Fleet) -> Expr:
-    spec, world, tending = fleet.spec, fleet.world, station.spec.tending
-    if segments is not None and tending is not None:
-        where = f"{station.where}.tending.{kind}@{fleet.name}"
-        return Cycle(segments, spec.arm, tending.collaborative, where, world)
-    if kind == "pick":
-        return world.scope.time(spec.load_time, f"fleets.{fleet.name}.load_time")
-    return world.scope.time(spec.unload_time, f"fleets.{fleet.name}.unload_time")
-
-
-@final
 class Trip(Event):
-    """What one unit of a fleet is doing for its part. The timer ends a place cycle."""
+    """What one unit of a fleet is doing for its part."""
 
     origin: Dock
     destination: Dock
 
     def __init__(self, mover: Mover, calendar: Calendar) -> None:
         super().__init__()
-        self._calendar: Final = calendar
         self.mover: Final = mover
-        self.span = 0.0
+        self.placing: Final = Placing(mover, calendar)
+        self._calendar: Final = calendar
 
-    def place(self, part: Part) -> None:
-        """The part has been accepted, but work on it waits until the cobot has put it in."""
-        self.destination.loaded_waits.add(self._calendar.now - self.mover.activity_began)
-        self.mover.do(HANDLING)
-        self.mover.about_to_leave = not self.destination.cobot_stays
-        part.fragile += 1
-        part.halt()
-        self.span = self.destination.unload.value(part)
-        self._calendar.after(self.span, self)
+    def set_out(self, part: Part) -> None:
+        self._work(part, FETCHING, self.mover.travel(self.origin.node, TRAVEL_EMPTY))
+
+    def _work(self, part: Part, step: i64, duration: float) -> None:
+        """Its own timer is the shorter way back here, but no failure can stop it."""
+        part.step = step
+        part.span = duration
+        if part.fragile == 0:
+            self._calendar.after(duration, self)
+        else:
+            part.work(duration)
 
     def fire(self) -> None:
         part = self.mover.part
-        self.destination.places.add(self.span)
-        if self.mover.held and self.destination.cobot_stays:
-            self.mover.begin_stay(self.destination.stays)
-        elif self.mover.held:
+        if part.step == FETCHING:
+            if self.origin.tending is not None:
+                self.origin.tending.pick_waits.add(self._calendar.now - part.reached)
+            self.mover.do(HANDLING)
+            self._work(part, LOADING, self.origin.load.value(part))
+        elif part.step == LOADING:
+            if self.origin.tending is not None:
+                self.origin.tending.picks.add(part.span)
+            part.accept()
+            self._work(part, CARRYING, self.mover.travel(self.destination.node, TRAVEL_LOADED))
+        elif part.step == UNLOADING:
+            station = self.destination.station
             part.release_unit(self.mover)
-        part.fragile -= 1
-        part.carry_on()
+            station.send(part)
+        elif self.destination.tending is None:
+            self.mover.do(HANDLING)
+            self._work(part, UNLOADING, self.destination.unload.value(part))
+        else:
+            self.mover.do(IDLE)
+            part.buffered = True
+            assert isinstance(part.block, Transport)
+            part.block.offer(part, self.destination.station)
 
 
 @final
@@ -110,40 +87,32 @@ class Dispatch:
     """What the TRANSPORT blocks of one fleet share."""
 
     def __init__(self, fleet: Fleet) -> None:
-        blocks = fleet.world.blocks.values()
         self.trips: Final = vec[Trip]([Trip(mover, fleet.calendar) for mover in fleet.movers])
-        docks = [Dock(block, fleet) if isinstance(block, Station) else None for block in blocks]
-        self.docks: Final = vec[Dock | None](docks)
-
-    def dock(self, station_number: i64) -> Dock:
-        dock = self.docks[station_number]
-        assert dock is not None
-        return dock
+        self.docks: Final = vec[Dock](docks_of(fleet))
 
 
 @final
 class Transport(Holder):
     _dispatch: Dispatch
-    _itinerary: Itinerary
 
     def __init__(self, spec: model.Transport, world: World) -> None:
         super().__init__(spec.name, world)
         fleet = world.pools[spec.fleet]
         assert isinstance(fleet, Fleet)
         self._fleet: Final = fleet
-        self._spec = spec
-        self._destination: Station | None = None
-        self._calls: Final = vec[Call | None]([None] * len(world.plan.links))  # by station
+        self._priority: i64 = spec.priority
+        self._itinerary: Final = world.plan.itinerary()
+        self._destination: i64 = self._itinerary.numbers.get(spec.destination or "", NOWHERE)
+        self._calls = vec[Call | None]()  # by station
         self._needs_nodes = world.model.network is not None
 
     def start(self) -> None:
-        self._itinerary = itinerary_of(self.world)
-        self._destination = self._itinerary.named.get(self._spec.destination or "")
         self._fleet.is_used = True
         shared = self.world.dispatches
         if self._fleet.name not in shared:
             shared[self._fleet.name] = Dispatch(self._fleet)
         self._dispatch = shared[self._fleet.name]
+        self._calls = vec[Call | None]([None] * len(self.world.stations))
 
     def enter(self, part: Part) -> Block | None:
         if isinstance(part.holder, Transport):
@@ -153,19 +122,18 @@ class Transport(Holder):
             part.step = BEING_PLACED
             part.work(0.0)
             return None
-        destination = self._destination
-        if destination is None:
+        part.dropoff = self._destination
+        if part.dropoff == NOWHERE:
             stop = self._itinerary.advance(part, self)
             if stop is None:
                 part.accept()
                 return self.next
-            destination = stop.station
+            part.dropoff = stop.station
         part.pickup = self._pickup_of(part)
-        if part.holder is not None and not self._dispatch.dock(part.pickup).is_tended:
+        if part.holder is not None and self._dispatch.docks[part.pickup].tending is None:
             part.accept()
         part.block = self
         part.reached = self.calendar.now
-        part.destination = destination
         if part.units is None or not self._go_with_escort(part):
             part.step = CALLING
             self._call_from(part.pickup).request(part)
@@ -178,7 +146,7 @@ class Transport(Holder):
             return False
         cobot.end_stay()
         self._fleet.escorted_trips.count += 1
-        self._set_out(part)
+        self._set_out(part, cobot.index)
         return True
 
     def withdraw(self, part: Part) -> bool:
@@ -189,9 +157,9 @@ class Transport(Holder):
 
     def _pickup_of(self, part: Part) -> i64:
         station = self._itinerary.station_of(part)
-        if station is None or (station.node < 0 and self._needs_nodes):
+        if station == NOWHERE or (self._dispatch.docks[station].node < 0 and self._needs_nodes):
             raise self._no_origin()
-        return station.number
+        return station
 
     def _no_origin(self) -> RunError:
         message = "a part is to be fetched, but its last STATION has no node."
@@ -202,60 +170,34 @@ class Transport(Holder):
         return self._calls[pickup] or self._open_call(pickup)
 
     def _open_call(self, pickup: i64) -> Call:
-        node = self._dispatch.dock(pickup).node
-        call = Call(self, self._fleet, self._spec.priority, node, None)
+        call = Call(self, self._fleet, self._priority, self._dispatch.docks[pickup].node, None)
         call.open()
         self._calls[pickup] = call
         return call
 
     def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
         lane.seize(part, resource)
-        self._set_out(part)
+        self._set_out(part, self._fleet.last_selected)
 
-    def _set_out(self, part: Part) -> None:
-        part.carrier = self._fleet.mover_of(part).index
-        trip = self._dispatch.trips[part.carrier]
-        assert isinstance(part.destination, Station)
-        trip.origin = self._dispatch.dock(part.pickup)
-        trip.destination = self._dispatch.dock(part.destination.number)
-        self._work(part, FETCHING, trip.mover.travel(trip.origin.node, TRAVEL_EMPTY))
-
-    def _work(self, part: Part, step: i64, duration: float) -> None:
-        part.step = step
-        part.span = duration
-        part.work(duration)
+    def _set_out(self, part: Part, carrier: i64) -> None:
+        part.carrier = carrier
+        trip = self._dispatch.trips[carrier]
+        trip.origin = self._dispatch.docks[part.pickup]
+        trip.destination = self._dispatch.docks[part.dropoff]
+        trip.set_out(part)
 
     def wake(self, part: Part) -> None:
         if part.step == BEING_PLACED:
             self.send(part)
         else:
-            self._go_on(part, self._dispatch.trips[part.carrier])
-
-    def _go_on(self, part: Part, trip: Trip) -> None:
-        if part.step == FETCHING:
-            trip.origin.pick_waits.add(self.calendar.now - part.reached)
-            trip.mover.do(HANDLING)
-            self._work(part, LOADING, trip.origin.load.value(part))
-        elif part.step == LOADING:
-            trip.origin.picks.add(part.span)
-            part.accept()
-            self._work(part, CARRYING, trip.mover.travel(trip.destination.node, TRAVEL_LOADED))
-        elif part.step == UNLOADING:
-            station = trip.destination.station
-            part.release_unit(trip.mover)
-            station.send(part)
-        elif trip.destination.is_tended:
-            trip.mover.do(IDLE)
-            part.buffered = True
-            self.offer(part, trip.destination.station)
-        else:
-            trip.mover.do(HANDLING)
-            self._work(part, UNLOADING, trip.destination.unload.value(part))
+            self._dispatch.trips[part.carrier].fire()
 
     def vacate(self, part: Part) -> None:
-        self._dispatch.trips[part.carrier].place(part)
+        trip = self._dispatch.trips[part.carrier]
+        trip.placing.begin(part, trip.destination)
 
     def report(self, kpis: Sheet) -> None:
         for dock in self._dispatch.docks:
-            if dock is not None and dock.is_tended:
-                dock.report(self._fleet.name, kpis)
+            if dock.tending is not None:
+                kpis.row("tending", dock.station.name, self._fleet.name)
+                dock.tending.report(kpis)
