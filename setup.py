@@ -21,6 +21,7 @@ SOURCES = sorted(path for path in KERNEL.rglob("*.py") if path.name != "__init__
 FLAGS = [
     "-ffp-contract=off",  # fused multiply-adds would make results depend on the processor
     "-fno-semantic-interposition",
+    "-fomit-frame-pointer",  # Python's own flags keep it, for profilers
     "-fno-tree-slp-vectorize",  # reading two fields at once stalls if they were written apart
     "--param=builtin-expect-probability=100",  # or a few error checks make the rest look rare
     # Error handling makes mypyc's small functions look too big to inline.

@@ -12,6 +12,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
+lazy from plotly.subplots import make_subplots
 
 from benchmarks.timing import NAGA
 from engine import kpis
@@ -136,8 +137,6 @@ def _row(name: str, trials: list[Trial], loss: dict[Allocation, float]) -> tuple
 
 
 def _plot(lines: dict[str, Curves]) -> None:
-    from plotly.subplots import make_subplots
-
     figure = make_subplots(rows=len(lines), subplot_titles=list(lines))
     for row, curves in enumerate(lines.values(), 1):
         for label, curve in curves.items():

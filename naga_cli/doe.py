@@ -170,7 +170,7 @@ def _point_table(result: DoeResult, listed: list[int]) -> Table:
 
 
 def _legend(result: DoeResult) -> Iterator[str]:
-    effects = [effect for analysis in result.analyses for effect in _visible(analysis)]
+    effects = [*_visible(analysis) for analysis in result.analyses]
     if any(effect.separable and not effect.significant for effect in effects):
         yield "█ clear   ░ could be chance, given how many effects were measured"
     yield from meanings({e.kind for e in effects}, bool(result.design.space.totals))

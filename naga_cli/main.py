@@ -14,6 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 from engine import __version__
 from engine.problems import InputError, NagaError, Problem
 from naga_cli.terminal import print_json, show_problems, write
+lazy from engine.kernel import is_compiled
 
 # Each is the function `command` of the module of that name.
 COMMANDS = {
@@ -59,8 +60,6 @@ app = typer.Typer(cls=LazyGroup, context_settings={"help_option_names": ["-h", "
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from engine.kernel import is_compiled
-
         kernel = "compiled kernel" if is_compiled() else "interpreted kernel: slow"
         write(f"naga {__version__} ({kernel})\n")
         raise typer.Exit

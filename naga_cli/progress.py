@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+lazy from rich import progress as bars
+
 from naga_cli.terminal import console, write
 from studies.settings import Progress
 
@@ -16,8 +18,6 @@ def progress() -> Iterator[Listener]:
     if not (sys.stderr.isatty() and console(stderr=True).is_interactive):
         yield _lines()
         return
-    from rich import progress as bars
-
     columns = (
         bars.BarColumn(),
         bars.MofNCompleteColumn(),

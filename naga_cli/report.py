@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from naga_cli.terminal import show
+lazy from studies.report import write_report
 
 
 def command(
@@ -26,6 +27,4 @@ def command(
 
     Example: naga report results.parquet --out results.html
     """
-    from studies.report import write_report
-
     show(f"Wrote {write_report(results, report or results.parent / f'{results.stem}.html')}")

@@ -1,7 +1,7 @@
 """The one way in which a command carries out a study and finishes it."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import typer
 from rich.console import RenderableType
@@ -17,8 +17,6 @@ from studies.results import Interrupted, Result, Unfinished
 from studies.window import Window
 from studies.wording import count, number, plus_minus
 
-SomeResult = TypeVar("SomeResult", bound=Result)
-
 MAX_VERDICTS = 20
 _SLOW = Problem(
     "W_INTERPRETED",
@@ -28,7 +26,7 @@ _SLOW = Problem(
 )
 
 
-def perform(
+def perform[SomeResult: Result](
     study: Callable[..., SomeResult],
     view: Callable[[SomeResult], Iterable[RenderableType]],
     shared: Shared,

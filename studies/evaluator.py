@@ -15,7 +15,7 @@ from engine.model.paths import fold
 from engine.problems import InputError, Problem
 from studies.evaluation.batches import Rows, System, Yield, simulate
 from studies.evaluation.checkpoint import Checkpoint
-from studies.evaluation.executors import WORKER_DIED, Answer, Executor, Item, Lost
+from studies.evaluation.executors import WORKER_DIED, Executor, Lost
 from studies.evaluation.ledger import Ledger
 from studies.evaluation.plan import Plan
 from studies.samples import Point, Sample
@@ -67,7 +67,7 @@ class Evaluator:
         ledgers = [(self._ledger(point, stage), point) for point in points]
         return [ledger.sample(point, max(ledger.wanted, 1)) for ledger, point in ledgers]
 
-    def map(
+    def map[Item, Answer](
         self, function: Callable[[Item], Answer], items: Sequence[Item], seconds: float = math.inf
     ) -> list[Answer]:
         """Apply a module-level function to items, on the workers if that pays.

@@ -7,6 +7,7 @@ from typing import Any
 from engine.model.flow import Flow
 from engine.problems import InputError, Problem
 from studies.models import ModelSource, load
+lazy from engine.simulator import Simulator
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,6 @@ def validate(model: ModelSource, set: Mapping[str, Any] | None = None) -> list[P
 
 def inspect_model(model: ModelSource, set: Mapping[str, Any] | None = None) -> Inspection:
     """What a model holds, what can be set in it, and what it reports. It must have no errors."""
-    from engine.simulator import Simulator  # `validate` starts faster without the kernel
-
     document = load(model).with_overrides(set or {})
     problems = document.problems()
     if any(problem.severity == "error" for problem in problems):

@@ -42,5 +42,5 @@ def bundled() -> dict[str, Path]:
 def _neighbours(path: Path) -> list[Path]:
     try:
         return list(path.parent.iterdir())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []

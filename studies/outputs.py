@@ -1,4 +1,4 @@
-"""Writing the files that a study is asked for. Each writer is imported only if it is needed."""
+"""Writing the files that a study is asked for."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,6 +7,9 @@ from engine.problems import NagaError, RunError
 from studies.results import Result
 from studies.results.files import write_table
 from studies.results.saved import metadata
+lazy from studies.report import write_report
+lazy from studies.results.junit import write_junit
+lazy from studies.results.trace import write_trace
 
 
 def write_outputs(result: Result, outputs: Mapping[str, Path]) -> None:
@@ -23,16 +26,10 @@ def write_outputs(result: Result, outputs: Mapping[str, Path]) -> None:
 
 def _write(result: Result, setting: str, path: Path) -> None:
     if setting == "report":
-        from studies.report import write_report
-
         write_report(result, path)
     elif setting == "junit":
-        from studies.results.junit import write_junit
-
         write_junit(result, path)
     elif setting == "trace":
-        from studies.results.trace import write_trace
-
         write_trace(result, path)
     else:
         columns = result.summary_columns() if setting == "out" else result.dataset_columns()

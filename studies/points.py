@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Union
+from typing import Any
+
+lazy import pandas as pd
 
 from engine.formats.document import Document
 from engine.formats.values import plain
@@ -15,12 +17,10 @@ from engine.theory.bounds import is_overloaded
 from studies.evaluation.executors import Executor
 from studies.samples import BASELINE, Point
 from studies.wording import listing, shown
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from engine.formats.points import read_points
 
 NamedPoints = Mapping[str, Mapping[str, Any]]  # a point's name: its values by path
-PointTable = Union[Path, NamedPoints, "pd.DataFrame"]
+type PointTable = Path | NamedPoints | pd.DataFrame
 
 _LOT = 25  # points that a worker checks at a time
 _SECONDS_A_BLOCK = 5e-5
@@ -29,8 +29,6 @@ _SECONDS_A_BLOCK = 5e-5
 def named_points(document: Document, table: PointTable) -> tuple[NamedPoints, list[Problem]]:
     """Plain data, and the warnings of a file's reader. A frame's index names its rows."""
     if isinstance(table, Path):
-        from engine.formats.points import read_points
-
         return read_points(table, document)
     rows: Iterable[tuple[Any, Any]]
     if isinstance(table, Mapping):
@@ -64,7 +62,7 @@ def check_points(document: Document, points: Sequence[Point], executor: Executor
     """The points with their models. Each problem is raised once, at the first point with it."""
     lots = [points[i : i + _LOT] for i in range(0, len(points), _LOT)]
     seconds = len(points) * len(document.model().blocks) * _SECONDS_A_BLOCK
-    built = [p for lot in executor.map(partial(_build, document), lots, seconds) for p in lot]
+    built = [*lot for lot in executor.map(partial(_build, document), lots, seconds)]
     problems: dict[Problem, Problem] = {}
     for point in (point for point in built if not point.packed_model):
         try:
@@ -78,7 +76,7 @@ def check_points(document: Document, points: Sequence[Point], executor: Executor
 
 
 def ignored_settings(points: Sequence[Point]) -> list[Problem]:
-    paths = {path for point in points for path in point.values}
+    paths = {*point.values for point in points}
     message = "All points get the same replications, so that they can be compared."
     return [
         Problem("W_IGNORED", path, message, "Use --replications.")

@@ -47,10 +47,8 @@ def rerun(path: str | Path, **settings: Any) -> Result:
 
 def _is_only_a_study(saved: Saved, function: Any) -> bool:
     """A file may come from anyone, so it gets no say in what is written or connected to."""
-    import pandas as pd
-
     barred = {setting.name for setting in fields(Settings)} | {"model", "settings", "storage"}
-    types = get_type_hints(function, localns={"pd": pd})
+    types = get_type_hints(function)
     return set(saved.provenance.settings) <= set(RECORDED) and all(
         name in types.keys() - barred - {"return"} and _is_of_type(value, types[name])
         for name, value in saved.provenance.options.items()

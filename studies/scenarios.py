@@ -37,7 +37,7 @@ class Scenario:
     may_be_best: bool = False
     replications_to_settle: int | None = None  # if the response's difference is not significant
 
-    def only(self, keys: Sequence[str]) -> "Scenario":
+    def only(self, keys: Sequence[str]) -> Scenario:
         return replace(
             self,
             kpis={key: self.kpis[key] for key in keys if key in self.kpis},

@@ -63,7 +63,7 @@ class Settings:
     command: Sequence[str] | None = None  # as typed, for the record
 
     @staticmethod
-    def of(keywords: Mapping[str, Any], others: Iterable[str] = ()) -> "Settings":
+    def of(keywords: Mapping[str, Any], others: Iterable[str] = ()) -> Settings:
         """Check keywords, which may be text as typed, and report all that are wrong at once.
 
         `others` are the study's own keywords, which a mistyped one may have meant.

@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy import pandas as pd
 
 from engine import kpis
 from engine.theory.bounds import CapacityBound, capacity_bound
@@ -20,9 +22,6 @@ from studies.statistics import Estimate, paired_difference
 from studies.study import Study
 from studies.window import Window
 from studies.wording import listing, number, plus_minus, unit_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LITTLE = "system/Avg WIP (Little)"
 BUFFER_COLUMNS = ("Capacity", "Avg Content", "Max Content", "Time Full %", "Blocked %", "Starved %")
@@ -80,7 +79,7 @@ class RunResult(Result):
         return LittleCheck(self.mean(kpis.WIP), self.mean(LITTLE), holds)
 
     @cached_property
-    def buffer_summary(self) -> "pd.DataFrame":
+    def buffer_summary(self) -> pd.DataFrame:
         """A row for each buffer and each station, by block name."""
         rows = [
             (name, *(self.mean(f"buffer/{name}/{column}") for column in BUFFER_COLUMNS))

@@ -30,7 +30,7 @@ class Estimate:
     def excludes_zero(self) -> bool:
         return self.lb > 0 or self.ub < 0
 
-    def scaled(self, factor: float) -> "Estimate":
+    def scaled(self, factor: float) -> Estimate:
         lb, ub = sorted((self.lb * factor, self.ub * factor))
         return Estimate(self.mean * factor, lb, ub, self.se * abs(factor), self.n)
 
@@ -68,7 +68,7 @@ def estimate(values: ArrayLike, alpha: float = ALPHA) -> Estimate:
 def subtract(values: ArrayLike, baseline: ArrayLike) -> np.ndarray:
     """Differences without rounding error, which could otherwise pass for a steady effect."""
     a, b = np.asarray(values, dtype=float), np.asarray(baseline, dtype=float)
-    return np.where(np.isclose(a, b, rtol=ROUNDING, atol=0), 0.0, a - b)
+    return np.asarray(np.where(np.isclose(a, b, rtol=ROUNDING, atol=0), 0.0, a - b))
 
 
 def paired_difference(values: ArrayLike, baseline: ArrayLike, alpha: float = ALPHA) -> Estimate:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,8 +36,7 @@ from studies.results.result import jsonable
 from studies.samples import Point
 from studies.settings import RECORDED, Settings, listed
 from studies.window import Window, choose
-
-SomeResult = TypeVar("SomeResult", bound=Result)
+lazy from studies.evaluation.executors.cluster import Cluster
 
 
 class Study:
@@ -82,7 +81,7 @@ class Study:
 
     def __enter__(self) -> Self:
         self.requirements = parse_requirements(self.settings.require, self.keys)
-        matches = (key for text in self.settings.kpi for key in kpis.matching(text, self.keys))
+        matches = (*kpis.matching(text, self.keys) for text in self.settings.kpi)
         self.shown = list(dict.fromkeys(matches))  # the keys that `kpi` asks for
         self._check_size(1)
         outputs = self.settings.outputs
@@ -166,7 +165,9 @@ class Study:
                 self._cause = stop.problems[0]
             self._executor.close()
 
-    def finish(self, result: SomeResult, failures_matter: bool = True) -> SomeResult:
+    def finish[SomeResult: Result](
+        self, result: SomeResult, failures_matter: bool = True
+    ) -> SomeResult:
         """Complete the result and write its files, or raise it in `Interrupted` or `Unfinished`.
 
         A search passes `failures_matter=False`, as it expects some points to fail.
@@ -209,8 +210,6 @@ class Study:
 
     def _choose_executor(self) -> Executor:
         if self.settings.scheduler:
-            from studies.evaluation.executors.cluster import Cluster
-
             return Cluster(self.settings.scheduler)
         workers = self.settings.workers
         return Processes(usable_cpus() if workers == "auto" else workers)

@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from engine import kpis
-
-if TYPE_CHECKING:  # commands that simulate nothing do without NumPy
-    from studies.statistics import Estimate
+lazy from studies.statistics import Estimate
 
 UNDEFINED = "–"
 PLAIN_NAMES = {kpis.THROUGHPUT: "throughput", kpis.LEAD_TIME: "lead time", kpis.WIP: "WIP"}
@@ -45,7 +42,7 @@ def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
     return f"{value + 0.0:{sign},.{digits}g}"
 
 
-def plus_minus(estimate: "Estimate", *, signed: bool = False) -> str:
+def plus_minus(estimate: Estimate, *, signed: bool = False) -> str:
     """Such as `0.8123 ± 0.0041`: two digits of the half-width, and the mean to match."""
     mean, half = estimate.mean, estimate.half_width
     if not half > 1e-9 * max(abs(mean), 1e-3):

@@ -18,9 +18,9 @@ jobs:
         os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
     steps:
       - uses: actions/checkout@v5
-      - uses: pypa/cibuildwheel@v3.2.1
+      - uses: pypa/cibuildwheel@v4.4.0
         env:
-          CIBW_BUILD: cp311-* cp312-* cp313-* cp314-*
+          CIBW_BUILD: cp315-*
           CIBW_SKIP: "*-musllinux_*"
           CIBW_ARCHS: auto64
           # A failed compilation leaves a working but slow package, which must not become a wheel.

@@ -16,6 +16,7 @@ from engine.model.checks import check_window
 from engine.model.paths import Data, Route, Tree, fold, matching, value_at
 from engine.model.schema import Model
 from engine.problems import InputError, Problem
+lazy from engine.formats.nagasim import NagasimFormat
 
 Overrides = Mapping[str, Any]
 _NONE: Overrides = {}
@@ -76,7 +77,7 @@ class Document:
             ]
         return [*self.problems(), *map(self._located, found)]
 
-    def with_overrides(self, overrides: Overrides) -> "Document":
+    def with_overrides(self, overrides: Overrides) -> Document:
         """A copy with values set by path, in order. A path with `*` sets all that it matches."""
         if not overrides:
             return self
@@ -137,7 +138,7 @@ class Document:
         return {"name": self.name, "data": self.data}
 
     @staticmethod
-    def from_json(saved: Mapping[str, Any]) -> "Document":
+    def from_json(saved: Mapping[str, Any]) -> Document:
         return document_of(saved["data"], saved["name"])
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -211,8 +212,6 @@ def format_of(data: Data) -> Format:
     records = [data, *(blocks[:2] if isinstance(blocks, list) else [])]
     keys = {fold(key) for record in records if isinstance(record, dict) for key in record}
     if "schema_version" in keys or {"links", "params"} <= keys:
-        from engine.formats.nagasim import NagasimFormat
-
         return NagasimFormat()
     return NativeFormat()
 

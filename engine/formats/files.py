@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy from charset_normalizer import from_bytes
+
 from engine.limits import MAX_FILE_BYTES
 from engine.problems import InputError, Problem
 
@@ -20,8 +22,6 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
     # Short files tell too little about rarer code pages, so only the usual ones compete.
     text = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
     best = text.best()

@@ -7,6 +7,7 @@ from typing import Any
 from engine.limits import MAX_NESTING
 from engine.model.paths import Route, fold
 from engine.problems import InputError, Problem
+lazy from engine.formats.yaml_events import parse_yaml
 
 Positions = dict[Route, tuple[int, int]]  # line and column, by the route with its keys folded
 
@@ -30,12 +31,6 @@ def folded(route: Route) -> Route:
     return tuple(fold(key) if isinstance(key, str) else key for key in route)
 
 
-def parse_yaml(text: str, source: str) -> tuple[Any, Positions]:
-    from engine.formats.yaml_events import build  # tables and JSON start faster without PyYAML
-
-    return build(text, source)
-
-
 def parse_json(text: str, source: str) -> Any:
     def record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found = dict(pairs)
@@ -50,7 +45,7 @@ def parse_json(text: str, source: str) -> Any:
         where = f"{source}:{error.lineno}:{error.colno}"
         hint = "JSON has double quotes and decimal points, and no comments or trailing commas."
         problem = Problem("E_SYNTAX", where, f"This is not valid JSON: {error.msg}.", hint)
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         problem = Problem("E_LIMIT", source, "The nesting is too deep, or a number too long.")
     raise InputError(problem)
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from engine.formats.document import Document, document_of
 from engine.formats.files import read_text
-from engine.formats.markup import json_positions, parse_json, parse_yaml
+from engine.formats.markup import json_positions, parse_json
+lazy from engine.formats.stations import read_stations
+lazy from engine.formats.yaml_events import parse_yaml
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -13,8 +15,6 @@ TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 def read_document(path: Path) -> Document:
     ending = path.suffix.lower()
     if ending in TABLE_ENDINGS:
-        from engine.formats.stations import read_stations
-
         return read_stations(path)
     text = read_text(path)
     if ending == ".json":

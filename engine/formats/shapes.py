@@ -18,9 +18,9 @@ class Shape:
     """The alternatives of one annotation, side by side."""
 
     records: dict[str, type[Record]] = field(default_factory=dict)  # blocks go by folded `type`
-    items: "Shape | None" = None  # of a list
-    keys: "Shape | None" = None  # of a mapping whose keys the user chooses
-    entries: "Shape | None" = None
+    items: Shape | None = None  # of a list
+    keys: Shape | None = None  # of a mapping whose keys the user chooses
+    entries: Shape | None = None
     choices: dict[str, Any] = field(default_factory=dict)  # by folded spelling
     kinds: set[Any] = field(default_factory=set)  # plain types
     is_expression: bool = False
@@ -34,12 +34,12 @@ class Shape:
             return self.records.get(fold(str(value.get("type") or next(tags, ""))))
         return None
 
-    def child(self, value: Any, key: Key) -> "Shape":
+    def child(self, value: Any, key: Key) -> Shape:
         if isinstance(key, int):
             return self.items or Shape()
         return self.at_key(self.record(value), key)
 
-    def at_key(self, record: type[Record] | None, key: str) -> "Shape":
+    def at_key(self, record: type[Record] | None, key: str) -> Shape:
         return (shapes_of(record).get(key) if record else self.entries) or Shape()
 
 

@@ -14,6 +14,10 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+lazy from openpyxl import load_workbook
+lazy from openpyxl.reader.excel import ExcelReader
+lazy from openpyxl.utils import column_index_from_string
+
 from engine.formats.files import read_bytes, read_text
 from engine.formats.units import unit_named
 from engine.limits import MAX_SHEETS, MAX_UNPACKED_BYTES, MAX_VALUES
@@ -107,9 +111,6 @@ def _rejoined(cells: list[str], delimiter: str) -> list[str]:
 
 
 def _workbook(path: Path) -> list[Sheet]:
-    from openpyxl import load_workbook
-    from openpyxl.reader.excel import ExcelReader
-
     warnings.filterwarnings("ignore", module="openpyxl")  # of styles and the like that it skips
     content = io.BytesIO(read_bytes(path))
     with _naming_damage(path), zipfile.ZipFile(content) as archive:
@@ -163,8 +164,6 @@ def _merged_downwards(xml: bytes) -> dict[int, list[int]]:
 
     openpyxl tells of ranges only once it has built every cell in them, which may be billions.
     """
-    from openpyxl.utils import column_index_from_string
-
     starts: dict[int, list[int]] = {}
     for column, top, bottom in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', xml):
         if top != bottom:

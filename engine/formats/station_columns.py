@@ -50,7 +50,7 @@ def is_heading(name: str) -> bool:
 def station_columns(table: Table) -> tuple[dict[str, Column], list[Problem]]:
     """The columns by meaning, and warnings about the others."""
     found = _recognised(table)
-    problems = [it for meaning in found for it in _check_remark(table, meaning, found[meaning])]
+    problems = [*_check_remark(table, meaning, found[meaning]) for meaning in found]
     missing = [meaning for meaning in ("station", "time") if meaning not in found]
     for column in table.columns:
         if column in found.values():

@@ -76,7 +76,7 @@ class Table:
 
     def filled(self, column: Column) -> list[str]:
         """The text of a column's cells, for telling what kind of column it is."""
-        cells = (cell for _, row in self.rows for cell in row[column.index : column.index + 1])
+        cells = (*row[column.index : column.index + 1] for _, row in self.rows)
         return [str(cell) for cell in cells if cell != ""]
 
     def _cell(self, row: Row, column: Column) -> Any:

@@ -5,9 +5,10 @@ from datetime import date
 from typing import Any
 from unicodedata import normalize
 
-from engine.formats.markup import TOO_DEEP, parse_yaml, scalar
+from engine.formats.markup import TOO_DEEP, scalar
 from engine.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES
 from engine.problems import InputError, Problem
+lazy from engine.formats.yaml_events import parse_yaml
 
 
 def typed(text: str) -> Any:

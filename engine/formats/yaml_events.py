@@ -15,10 +15,10 @@ from engine.model.paths import Key, Route, fold
 from engine.problems import InputError, Problem
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_NO_KEY = object()
+_NO_KEY = sentinel("_NO_KEY")
 
 
-def build(text: str, source: str) -> tuple[Any, Positions]:
+def parse_yaml(text: str, source: str) -> tuple[Any, Positions]:
     builder = _Builder(source)
     try:
         for event in yaml.parse(text, Loader=_LOADER):
@@ -30,7 +30,7 @@ def build(text: str, source: str) -> tuple[Any, Positions]:
         hint = "Check the indentation (no tabs), and put quotes around text with : # * [ or {."
         where = _place(source, error.problem_mark)
         raise InputError(Problem("E_SYNTAX", where, message, hint)) from None
-    except (yaml.YAMLError, UnicodeError):
+    except yaml.YAMLError, UnicodeError:
         raise InputError(Problem("E_SYNTAX", source, "The text has a control character.")) from None
     return builder.documents[0] if builder.documents else None, builder.positions
 

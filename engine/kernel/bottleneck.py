@@ -3,8 +3,6 @@
 This is Roser's active-period method. Queue lengths would blame whatever stands behind a backlog.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Final, final
 

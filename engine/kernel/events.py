@@ -1,7 +1,5 @@
 """What the calendar fires."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from mypy_extensions import i64

@@ -1,7 +1,5 @@
 """Workers, vehicles and cobots: resources whose units have a position, and perhaps skills."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, Final, final
 

@@ -1,7 +1,5 @@
 """The sequences that tell a part where to go next. Stations are numbered in the model's order."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, Final, final
 

@@ -4,8 +4,6 @@ A resource has one queue for all blocks. It is kept as a lane per block, since t
 block share their priority and quantity: only the heads of the lanes are ever compared.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64

@@ -33,7 +33,7 @@ class Hop:
 class Way:
     """The quickest way to a node: its last hop, after the way to that hop's start."""
 
-    def __init__(self, time: float, length: float, hop: Hop | None, before: "Way | None") -> None:
+    def __init__(self, time: float, length: float, hop: Hop | None, before: Way | None) -> None:
         self.time = time
         self.length = length
         self.hop = hop

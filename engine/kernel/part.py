@@ -1,7 +1,5 @@
 """A part: where it is, what it holds, and the work being done on it."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, Final, final
 

@@ -1,7 +1,5 @@
 """What resources and sets share: a queue under one name, and its figures."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64

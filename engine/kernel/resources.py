@@ -1,7 +1,5 @@
 """A resource: which of its units are free, who is served next, and where its time goes."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from librt.vecs import vec

@@ -1,7 +1,5 @@
 """A unit of a resource, and the five states that it can be in."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64

@@ -1,7 +1,5 @@
 """What the blocks and resources of one replication share."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64

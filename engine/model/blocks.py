@@ -222,7 +222,7 @@ class Assign(Through):
     def steps(self) -> list[tuple[str, float | str]]:
         """Each target (`entity.x` or a variable) with its expression, in order."""
         groups = [self.set] if isinstance(self.set, dict) else self.set
-        return [step for group in groups for step in group.items()]
+        return [*group.items() for group in groups]
 
 
 class Recorder(Through):

@@ -8,16 +8,17 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import mul
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from statistics import NormalDist
 
-if TYPE_CHECKING:
-    from numpy.random import Generator
-    from numpy.typing import NDArray
+lazy import numpy as np
+lazy from numpy.random import Generator
+lazy from numpy.typing import NDArray
 
 _MAX_COUNT = 1e15  # floats hold whole numbers exactly up to here
 _SLACK = 1e-6  # by which probabilities may miss a sum of 1
 
-Sampler = Callable[..., "NDArray[Any]"]  # (generator, how many, *parameters)
+type Sampler = Callable[..., NDArray[Any]]  # (generator, how many, *parameters)
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,8 @@ class Distribution:
 def _quietly(sample: Sampler) -> Sampler:
     """Without NumPy's warnings: the kernel reports a draw that overflows, with its place."""
 
-    def draw(*arguments: Any) -> "NDArray[Any]":
-        from numpy import errstate
-
-        with errstate(all="ignore"):
+    def draw(*arguments: Any) -> NDArray[Any]:
+        with np.errstate(all="ignore"):
             return sample(*arguments)
 
     return draw
@@ -64,7 +63,7 @@ def _whole(*values: float) -> bool:
     return all(value == int(value) and abs(value) <= _MAX_COUNT for value in values)
 
 
-def _triangular(rng: "Generator", n: int, low: float, mode: float, high: float) -> "NDArray[Any]":
+def _triangular(rng: Generator, n: int, low: float, mode: float, high: float) -> NDArray[Any]:
     return rng.triangular(low, mode, high, n) if low < high else rng.uniform(low, low, n)
 
 
@@ -74,7 +73,7 @@ def _log_moments(mean: float, sd: float) -> tuple[float, float]:
     return math.log(mean) - variance / 2, math.sqrt(variance)
 
 
-def _gamma(rng: "Generator", n: int, cv: float) -> "NDArray[Any]":
+def _gamma(rng: Generator, n: int, cv: float) -> NDArray[Any]:
     return rng.gamma(1 / (cv * cv), cv * cv, n) if cv > 1e-100 else rng.uniform(1, 1, n)
 
 
@@ -97,18 +96,14 @@ def _bounded_normal_valid(mean: float, sd: float, low: float, high: float = math
 
 
 def _bounded_normal(
-    rng: "Generator", n: int, mean: float, sd: float, low: float, high: float = math.inf
-) -> "NDArray[Any]":
+    rng: Generator, n: int, mean: float, sd: float, low: float, high: float = math.inf
+) -> NDArray[Any]:
     if sd == 0:
         return rng.uniform(mean, mean, n)
     a, b, scale = _tail(mean, sd, low, high)
     if _below(b) - _below(a) < 0.05:  # redrawing would take too long
-        from statistics import NormalDist
-
-        from numpy import clip
-
         shares = rng.uniform(max(_below(a), 1e-300), _below(b), n)
-        return clip([mean + scale * NormalDist().inv_cdf(p) for p in shares], low, high)
+        return np.clip([mean + scale * NormalDist().inv_cdf(p) for p in shares], low, high)
     while True:
         draws = rng.normal(mean, sd, n)
         if (inside := draws[(low <= draws) & (draws <= high)]).size:
@@ -128,9 +123,7 @@ def _discrete_valid(*pairs: float) -> bool:
     return len(pairs) % 2 == 0 and min(chances) >= 0 and abs(sum(chances) - 1) <= _SLACK
 
 
-def _discrete(rng: "Generator", n: int, *pairs: float) -> "NDArray[Any]":
-    import numpy as np
-
+def _discrete(rng: Generator, n: int, *pairs: float) -> NDArray[Any]:
     steps = np.cumsum(pairs[1::2])
     chosen = np.searchsorted(steps, rng.random(n) * steps[-1], side="right")
     return np.asarray(np.take(pairs[::2], chosen))
@@ -147,9 +140,7 @@ def _histogram_valid(*numbers: float) -> bool:
     return list(edges) == sorted(edges) and min(weights) >= 0 and sum(weights) > 0
 
 
-def _histogram(rng: "Generator", n: int, *numbers: float) -> "NDArray[Any]":
-    import numpy as np
-
+def _histogram(rng: Generator, n: int, *numbers: float) -> NDArray[Any]:
     edges, weights = _bins(numbers)
     steps = np.cumsum((0, *weights))
     return np.asarray(np.interp(rng.random(n) * steps[-1], steps, edges))
@@ -160,12 +151,8 @@ def _histogram_mean(*numbers: float) -> float:
     return sum(w * (edges[i] + edges[i + 1]) / 2 for i, w in enumerate(weights)) / sum(weights)
 
 
-def _johnson(
-    rng: "Generator", n: int, a: float, b: float, loc: float, scale: float
-) -> "NDArray[Any]":
-    from numpy import sinh
-
-    return loc + scale * sinh(rng.normal(-a / b, 1 / b, n))
+def _johnson(rng: Generator, n: int, a: float, b: float, loc: float, scale: float) -> NDArray[Any]:
+    return loc + scale * np.sinh(rng.normal(-a / b, 1 / b, n))
 
 
 DISTRIBUTIONS = {
@@ -204,7 +191,7 @@ DISTRIBUTIONS = {
         "a probability after each value, and probabilities that add up to 1",
         valid=_discrete_valid,
         sample=_discrete,
-        mean=lambda *pairs: sum(map(mul, pairs[::2], pairs[1::2])) / sum(pairs[1::2]),
+        mean=lambda *pairs: sum(map(mul, pairs[::2], pairs[1::2], strict=False)) / sum(pairs[1::2]),
     ),
     "ERLANG": Distribution(
         "mean, k",

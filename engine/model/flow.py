@@ -6,7 +6,7 @@ Links to unknown blocks are left out, so that a faulty model can be examined too
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 from engine.model.blocks import (
     Block,
@@ -22,8 +22,6 @@ from engine.model.blocks import (
 )
 from engine.model.graphs import reverse, search
 from engine.model.schema import Model
-
-B = TypeVar("B", bound=Block)
 
 # Stands for "some station of a sequence", which spares a link from every ROUTE to every station.
 ANY_STEP = ""
@@ -72,7 +70,7 @@ class Flow:
         self.ways_out[block.name].append(way)
         self.ways_in[target.name].append(way)
 
-    def blocks(self, kind: type[B]) -> list[B]:
+    def blocks[B: Block](self, kind: type[B]) -> list[B]:
         """The blocks of a class, in the model's order."""
         return cast("list[B]", self._by_class[kind])
 
@@ -150,7 +148,7 @@ class Flow:
                 if way.keeps_hold or (over_delays and way.source.transparent)
             ]
 
-        return [way for name in search(names, before) for way in self.ways_in[name]]
+        return [*self.ways_in[name] for name in search(names, before)]
 
     def can_keep(self, block: Block) -> bool:
         """Whether the block is of a kind that keeps a part until the next one takes it."""

@@ -2,13 +2,11 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import TypeVar
 
-T = TypeVar("T", bound=Hashable)
-Graph = Mapping[T, list[T]]
+type Graph[T] = Mapping[T, list[T]]
 
 
-def search(starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> dict[T, T]:
+def search[T: Hashable](starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> dict[T, T]:
     """All that can be reached, nearest first, each with the vertex that led to it."""
     came_from = {start: start for start in starts}
     pending = deque(came_from)
@@ -21,7 +19,7 @@ def search(starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> dict[T, T
     return came_from
 
 
-def reverse(graph: Graph[T]) -> dict[T, list[T]]:
+def reverse[T: Hashable](graph: Graph[T]) -> dict[T, list[T]]:
     reversed_graph: dict[T, list[T]] = defaultdict(list)
     for vertex, followers in graph.items():
         for following in followers:
@@ -29,7 +27,7 @@ def reverse(graph: Graph[T]) -> dict[T, list[T]]:
     return reversed_graph
 
 
-def components(graph: Graph[T]) -> list[list[T]]:
+def components[T: Hashable](graph: Graph[T]) -> list[list[T]]:
     """The groups of vertices that can all reach each other (Kosaraju's algorithm)."""
     backwards = reverse(graph)
     grouped: set[T] = set()
@@ -42,7 +40,7 @@ def components(graph: Graph[T]) -> list[list[T]]:
     return groups
 
 
-def cycle_through(start: T, graph: Graph[T], within: set[T]) -> list[T]:
+def cycle_through[T: Hashable](start: T, graph: Graph[T], within: set[T]) -> list[T]:
     """A shortest cycle from `start`, inside a component of several vertices."""
     came_from = search([start], lambda vertex: [v for v in graph[vertex] if v in within])
     cycle = [next(vertex for vertex in came_from if start in graph[vertex])]
@@ -51,7 +49,7 @@ def cycle_through(start: T, graph: Graph[T], within: set[T]) -> list[T]:
     return cycle[::-1]
 
 
-def finishing_order(graph: Graph[T]) -> list[T]:
+def finishing_order[T: Hashable](graph: Graph[T]) -> list[T]:
     """The vertices in the order in which a depth-first search is done with them."""
     seen: set[T] = set()
     order = []

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+lazy from pydoe import bbdesign, fracfact_by_res, pbdesign
+lazy from scipy.stats.qmc import Sobol
 
 from engine.limits import MAX_POINTS
 from engine.problems import InputError, Problem, did_you_mean
@@ -85,8 +87,6 @@ def _fractional(space: Space, argument: str, _seed: int) -> Design:
 
 
 def _plackett_burman(space: Space, _argument: str, _seed: int) -> Design:
-    from pydoe import pbdesign
-
     _need_two_levels(space)
     signs = pbdesign(len(space.factors))
     return Design("pb", "Plackett-Burman", space, _coded(space, signs), False, _resolution(signs))
@@ -101,8 +101,6 @@ def _central_composite(space: Space, _argument: str, seed: int) -> Design:
 
 
 def _box_behnken(space: Space, _argument: str, _seed: int) -> Design:
-    from pydoe import bbdesign
-
     _need_middles(space, least=3)
     points = _coded(space, bbdesign(len(space.factors), center=1))
     return Design("bb", "Box-Behnken", space, points, True)
@@ -129,8 +127,6 @@ def _latin_hypercube(space: Space, argument: str, seed: int) -> Design:
 
 
 def _sobol(space: Space, argument: str, seed: int) -> Design:
-    from scipy.stats.qmc import Sobol
-
     size = _whole(argument, least=2, example="sobol:64")
     sequence = Sobol(len(space.factors), seed=seed)
     block = 1 << (size - 1).bit_length()
@@ -157,8 +153,6 @@ def _fraction(factors: int, resolution: int) -> Floats:
     if factors < resolution:
         _check_size(2**factors)
         return np.array(list(itertools.product((-1.0, 1.0), repeat=factors)))
-    from pydoe import fracfact_by_res
-
     # Rao's bound, so that a design far past the limit is never searched for.
     _check_size(sum(math.comb(factors, j) for j in range((resolution + 1) // 2)))
     try:

@@ -30,10 +30,10 @@ class Fit:
 
     def predict(self, y: Floats, x: Floats) -> Floats:
         """The surface through the points' values `y`, at other points."""
-        return self._columns(x) @ (self.weights @ y)
+        return np.asarray(self._columns(x) @ (self.weights @ y))
 
     def residuals(self, y: Floats) -> Floats:
-        return y - self.columns @ (self.weights @ y)
+        return np.asarray(y - self.columns @ (self.weights @ y))
 
     def _columns(self, x: Floats) -> Floats:
         return np.column_stack([np.ones(len(x)), *(term.column(x) for term in self.terms)])

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from engine import kpis
 from engine.problems import InputError, Problem
@@ -16,9 +18,6 @@ from studies.results import Result
 from studies.results.tables import ESTIMATE_COLUMNS, Columns, cells_of, columns_of, to_frame
 from studies.samples import Sample
 from studies.summary import estimates_of, keys_for_json
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -41,7 +40,7 @@ class DoeResult(Result):
         return [*wording.notes(self.design, self.samples, self.analyses), *self.window_notes]
 
     @cached_property
-    def effects(self) -> "pd.DataFrame":
+    def effects(self) -> pd.DataFrame:
         """Effects and interactions, ranked by size within each response."""
         names = ("Response", "Effect", "Kind", "Change", *ESTIMATE_COLUMNS)
         rows = (
@@ -100,8 +99,8 @@ class DoeResult(Result):
                 for a in self.analyses
                 if a.ranking
             },
-            "effects": [effect for a in self.analyses for effect in a.effects],
-            "interactions": [pair for a in self.analyses for pair in a.interactions],
+            "effects": [*a.effects for a in self.analyses],
+            "interactions": [*a.interactions for a in self.analyses],
             "surfaces": [a.surface.to_json() for a in self.analyses if a.surface],
         }
 

@@ -32,7 +32,7 @@ class Term:
     total: Total | None = None
     # Under a total, k columns span only k - 1 directions: each owns (k - 1) / k of one.
     share: float = 1
-    parents: tuple["Term", ...] = ()
+    parents: tuple[Term, ...] = ()
 
 
 def as_matrix(space: Space, points: Sequence[Values]) -> Floats:

@@ -74,8 +74,8 @@ def _conclusion(design: Design, samples: Sequence[Sample], found: Analysis) -> s
 
 
 def notes(design: Design, samples: Sequence[Sample], analyses: Sequence[Analysis]) -> list[str]:
-    said = [note for found in analyses[1:] for note in _no_steady_state(found)]
-    said += [note for found in analyses for note in _limits(design, samples, found)]
+    said = [*_no_steady_state(found) for found in analyses[1:]]
+    said += [*_limits(design, samples, found) for found in analyses]
     if design.resolution:
         meaning = _RESOLUTIONS.get(design.resolution, "all the effects shown are separate.")
         said.append(f"Resolution {roman(design.resolution)}: {meaning}")

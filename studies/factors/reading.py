@@ -62,7 +62,7 @@ def _read_factors(document: Document, options: Sequence[str], ranges_needed: boo
             factors += _read_factor(document, option, ranges_needed)
         except InputError as error:
             problems += error.problems
-    uses = Counter(path for factor in factors for path in factor.paths)
+    uses = Counter(*factor.paths for factor in factors)
     problems += [
         Problem("E_FACTOR", f"--factor {path}", "Two factors set this path.", "Keep one of them.")
         for path, count in uses.items()
@@ -100,7 +100,7 @@ def path_groups(document: Document, text: str, where: str) -> list[tuple[str, ..
     try:
         if "," not in text or text.strip() in document.paths():
             return [(path,) for path in document.expand(text.strip())]
-        matches = (path for part in text.split(",") for path in document.expand(part.strip()))
+        matches = (*document.expand(part.strip()) for part in text.split(","))
         return [tuple(dict.fromkeys(matches))]
     except InputError as error:
         raise InputError(*(replace(problem, where=where) for problem in error.problems)) from None
@@ -109,7 +109,7 @@ def path_groups(document: Document, text: str, where: str) -> list[tuple[str, ..
 def _matching(
     document: Document, pattern: str, found: list[Factor], taken: set[str], where: str
 ) -> list[Factor]:
-    paths = [path for group in path_groups(document, pattern, where) for path in group]
+    paths = [*group for group in path_groups(document, pattern, where)]
     members = [factor for factor in found if not set(factor.paths).isdisjoint(paths)]
     members = members or [_unbounded((path,)) for path in paths]
     for factor in members:
@@ -126,7 +126,7 @@ def _remaining(
     for kind in ("int", "float"):
         if members := [f for f in found if f.kind == kind and taken.isdisjoint(f.paths)]:
             return members
-    used = {path for factor in found for path in factor.paths}
+    used = {*factor.paths for factor in found}
     if buffers := [path for path in document.buffer_paths() if path not in used]:
         return [_unbounded((path,)) for path in buffers]
     raise _no_total(where, "There is no buffer or numeric factor left to share this total.")

@@ -21,7 +21,7 @@ class Space:
     @cached_property
     def free(self) -> tuple[Factor, ...]:
         """The factors that no total binds."""
-        bound = {factor for total in self.totals for factor in total.factors}
+        bound = {*total.factors for total in self.totals}
         return tuple(factor for factor in self.factors if factor not in bound)
 
     @property
@@ -32,7 +32,7 @@ class Space:
 
     @property
     def paths(self) -> list[str]:
-        return [path for factor in self.factors for path in factor.paths]
+        return [*factor.paths for factor in self.factors]
 
     def centre(self) -> Values:
         """The point with every total shared evenly, and the free factors at their middles."""
@@ -45,7 +45,7 @@ class Space:
 
     def join(self, allocations: Iterable[Values], free: Values = ()) -> Values:
         """A point, from an allocation of each total and the values of the free factors."""
-        flat = [*itertools.chain.from_iterable(allocations), *free]
+        flat = [*values for values in (*allocations, free)]
         return tuple(flat[i] for i in self._joined_order)
 
     def points(self, at_most: int | None = None) -> Iterator[Values]:
@@ -77,6 +77,6 @@ class Space:
 
     @cached_property
     def _joined_order(self) -> list[int]:
-        joined = [*(factor for total in self.totals for factor in total.factors), *self.free]
+        joined = [*(*total.factors for total in self.totals), *self.free]
         order: list[int] = np.argsort(self.indices(joined)).tolist()
         return order

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.problems import InputError, Problem
 from studies.models import ModelSource
@@ -13,9 +13,10 @@ from studies.optimization.result import OptimizeResult
 from studies.sampling import replicate
 from studies.settings import listed
 from studies.study import Study
+lazy from studies.optimization.optimizer import Optimizer, open_storage
+lazy from studies.optimization.questions import answer
 
 Texts = str | Sequence[str]
-Number = TypeVar("Number", int, float)
 
 
 def optimize(
@@ -63,10 +64,6 @@ def optimize(
     )
     with Study("optimize", model, settings, asdict(options)) as study:
         request = Request(study, options)
-        # Optuna is imported only now that the input is known to be sound.
-        from studies.optimization.optimizer import Optimizer, open_storage
-        from studies.optimization.questions import answer
-
         database = open_storage(storage) if storage else None
         study.piloted = request.variants()
         lab = Lab(request)
@@ -84,8 +81,8 @@ def _listed(given: float | str | Sequence[float | str] | None) -> list[str]:
     return [str(each) for each in listed(given)]
 
 
-def _number(kind: type[Number], given: Any, flag: str) -> Number | None:
+def _number[Number: (int, float)](kind: type[Number], given: Any, flag: str) -> Number | None:
     try:
         return None if given is None else kind(given)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(Problem("E_SETTING", flag, f"Expected a number, not {given!r}.")) from None

@@ -64,7 +64,7 @@ def collect(lab: Lab, found: Findings, method: str, stored: list[str]) -> Optimi
         table=_table(lab, found, tried),
         shown=lab.study.shown,
         stored=stored,
-        samples=[sample for values in tried for sample in lab.samples[values].values()],
+        samples=[*lab.samples[values].values() for values in tried],
         problems=[*_failures(lab), *_without_steady_state(lab, found)],
     )
 
@@ -97,7 +97,7 @@ def _sources(lab: Lab, values: Values) -> list[Sample]:
 
 
 def _flagged(lab: Lab, values: Values) -> list[str]:
-    keys = [key for source in _sources(lab, values) for key in steady.flagged(source)]
+    keys = [*steady.flagged(source) for source in _sources(lab, values)]
     terms = [term.quantity.name for term in lab.goal.terms if keys and term.quantity.may_grow]
     return list(dict.fromkeys([*keys, *terms]))
 
@@ -175,12 +175,12 @@ def _without_steady_state(lab: Lab, found: Findings) -> list[Problem]:
     answers = [found.winner, lab.baseline, *found.front]
     answers += [row.values for row in found.rows if lab.request.kind == "frontier"]
     known = [v for v in dict.fromkeys(answers) if v is not None and v in lab.samples]
-    return steady.warning([sample for values in known for sample in _sources(lab, values)])
+    return steady.warning([*_sources(lab, values) for values in known])
 
 
 def _failures(lab: Lab) -> list[Problem]:
     """One warning for all the points that could not be run."""
-    samples = (sample for stages in lab.samples.values() for sample in stages.values())
+    samples = (*stages.values() for stages in lab.samples.values())
     failed = {sample.point.name: sample.problem for sample in samples if sample.problem}
     if not failed:
         return []

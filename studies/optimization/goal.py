@@ -52,7 +52,7 @@ class Quantity:
         for row in range(sample.n):
             try:
                 values[row] = constant(self.source, names | {n: c[row] for n, c in columns.items()})
-            except (ExpressionError, ValueError):
+            except ExpressionError, ValueError:
                 continue
         return values
 
@@ -94,7 +94,7 @@ class Goal:
 
     @property
     def keys(self) -> set[str]:
-        return {key for term in self.terms for key in term.quantity.keys}
+        return {*term.quantity.keys for term in self.terms}
 
     @property
     def is_throughput(self) -> bool:

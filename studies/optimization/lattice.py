@@ -72,7 +72,7 @@ class Lattice:
 
         A stride is `scale` times the typical value, cut short at a bound.
         """
-        moves = [move for i in self._free for move in self._free_moves(here, i, scale)]
+        moves = [*self._free_moves(here, i, scale) for i in self._free]
         for total, members in zip(self.space.totals, self._members, strict=True):
             moves += self._exchanges(here, total, members, scale)
         return [move for move in moves if move.any()]

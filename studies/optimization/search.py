@@ -1,7 +1,7 @@
 """naga's own search. It yields the batches that it wants tried, and returns its finalists."""
 
 from collections.abc import Generator, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ class Batch(NamedTuple):
     stage: int = SEARCH
 
 
-Answer = TypeVar("Answer")
-Search = Generator[Batch, None, Answer]
+type Search[Answer] = Generator[Batch, None, Answer]
 
 FEW_POINTS = 200
 # Strides, as shares of a factor's typical value: from nowhere, from near the best, after steering.
@@ -108,7 +107,7 @@ def _exchange(lab: Lab, lattice: Lattice, center: Values, scale: float) -> Searc
         if clear and lab.room >= n:
             continue
         hopes = np.maximum(scores.hopes(_CLEAR if steered else 1), 0)
-        vague = (hopes.max() if steered else hopes.sum()) > lab.resolution(scores)
+        vague = float(hopes.max() if steered else hopes.sum()) > lab.resolution(scores)
         rounds = _ROUNDS_A_STRIDE * (1 + min(lattice.halvings(scale), _STRIDES_AHEAD))
         if vague and lab.room >= 2 * n * len(scores.points) * rounds:
             n *= 2

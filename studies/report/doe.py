@@ -178,7 +178,7 @@ def _contour(found: Findings, response: str, grid: Json) -> Chart:
 def _scatter(found: Findings, response: str) -> list[Section]:
     """Every point against each of the strongest factors, which shows what no fit assumes."""
     factors = {factor["name"]: factor for factor in found.data["factors"]}
-    ranked = [name for effect in _of(found, "effects", response) for name in effect["factors"]]
+    ranked = [*effect["factors"] for effect in _of(found, "effects", response)]
     points = [p for p in found.data["points"] if math.isfinite(kpi(p, response).mean)]
     panels = [
         _against(found, response, factors[name], points)

@@ -44,7 +44,7 @@ def arrange(graph: Graph) -> Grid:
 
 def _flow_order(graph: Graph) -> list[str]:
     """Reverse depth-first order from the sources: only links that close a loop lead backwards."""
-    reached = set(chain.from_iterable(graph.values()))
+    reached = {*targets for targets in graph.values()}
     # The search takes the last of each list first.
     roots = sorted(graph, key=reached.__contains__)[::-1]
     return finishing_order({name: list(reversed(graph[name])) for name in roots})[::-1]

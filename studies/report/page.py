@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, ClassVar, NamedTuple
 
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from studies.states import STATES
 
 Json = dict[str, Any]
@@ -70,8 +72,6 @@ class Body:
 
 
 def render(answer: str, **context: Any) -> str:
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
     environment = Environment(
         loader=PackageLoader("studies.report"),
         autoescape=True,

@@ -32,7 +32,7 @@ def _keys(found: Findings) -> list[str]:
     """The responses, the headline figures, and what `kpi` asks for."""
     source = found.provenance
     known = {key: None for point in found.data["points"] for key in point["kpis"]}
-    asked = [key for pattern in source.settings["kpi"] for key in _matching(pattern, list(known))]
+    asked = [*_matching(pattern, list(known)) for pattern in source.settings["kpi"]]
     keys = dict.fromkeys([*source.options["responses"], *HEADLINE_KEYS, *asked])
     return [key for key in keys if key in known][:MAX_KEYS]
 

@@ -1,8 +1,10 @@
 """Checking the files that a study is to write, before it starts."""
 
 import os
+import stat
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from engine.problems import InputError, Problem
@@ -24,7 +26,7 @@ def check_outputs(outputs: Mapping[str, Path], inputs: Iterable[Path] = ()) -> N
     for setting, path in outputs.items():
         try:
             objection = _objection(setting, path, taken)
-        except (OSError, ValueError, RuntimeError) as error:  # also a null byte, or a link loop
+        except (OSError, ValueError) as error:  # the second for a null byte
             objection = f"Cannot be written: {getattr(error, 'strerror', error)}."
         if objection:
             problems.append(Problem("E_OUTPUT", f"{flag(setting)} {path}", objection))
@@ -39,10 +41,11 @@ def _objection(setting: str, path: Path, taken: Mapping[Path, str]) -> str:
             return f"This file is {use}."
     if setting in _ENDINGS and path.suffix.lower() not in _ENDINGS[setting]:
         return f"The name must end in {' or '.join(_ENDINGS[setting])}."
-    if path.exists() and not path.is_file():
-        return "This is a folder or a device, not a file."
-    if path.exists() and not os.access(path, os.W_OK):
-        return "This file is read-only."
+    with suppress(FileNotFoundError, NotADirectoryError):  # `exists` would hide every other error
+        if not stat.S_ISREG(path.stat().st_mode):
+            return "This is a folder or a device, not a file."
+        if not os.access(path, os.W_OK):
+            return "This file is read-only."
     folder = path.resolve().parent
     if file := next((p for p in (folder, *folder.parents) if p.is_file()), None):
         return f"Its folder cannot be made, as {file} is a file."

@@ -8,13 +8,16 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
+
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell import WriteOnlyCell
+lazy from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from engine.problems import Problem, RunError
 from studies.results.tables import Columns, to_arrow
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 TABLE_ENDINGS = (".parquet", ".csv", ".xlsx")
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
@@ -67,16 +70,14 @@ def write_table(columns: Columns, path: Path, metadata: Mapping[str, str] = {}) 
             _write_xlsx(table, file)
 
 
-def _write_parquet(table: "pa.Table", file: IO[bytes], metadata: Mapping[str, str]) -> None:
-    import pyarrow.parquet as pq
-
+def _write_parquet(table: pa.Table, file: IO[bytes], metadata: Mapping[str, str]) -> None:
     # Arrow's own schema would hold a second copy of the metadata.
     with pq.ParquetWriter(file, table.schema, compression="zstd", store_schema=False) as writer:
         writer.write_table(table)
         writer.add_key_value_metadata(dict(metadata))
 
 
-def _write_csv(table: "pa.Table", file: IO[bytes]) -> None:
+def _write_csv(table: pa.Table, file: IO[bytes]) -> None:
     def guarded(text: str) -> str:
         return "'" + text if _FORMULA.match(text) else text
 
@@ -85,11 +86,7 @@ def _write_csv(table: "pa.Table", file: IO[bytes]) -> None:
     text.detach()
 
 
-def _write_xlsx(table: "pa.Table", file: IO[bytes]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
+def _write_xlsx(table: pa.Table, file: IO[bytes]) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Results")
     sheet.freeze_panes = "A2"
@@ -104,10 +101,10 @@ def _write_xlsx(table: "pa.Table", file: IO[bytes]) -> None:
     book.save(file)
 
 
-def _rows(table: "pa.Table", guarded: Callable[[str], object]) -> Iterator[tuple[Any, ...]]:
+def _rows(table: pa.Table, guarded: Callable[[str], object]) -> Iterator[tuple[Any, ...]]:
     """The heading and the rows, with all text passed through `guarded`."""
 
-    def cells(column: "pa.Array") -> Iterable[Any]:
+    def cells(column: pa.Array) -> Iterable[Any]:
         values: list[Any] = column.to_pylist()
         return (text and guarded(text) for text in values) if column.type == "string" else values
 

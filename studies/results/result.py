@@ -5,18 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from engine.problems import Problem, RunError
 from studies.requirements import Verdict
 from studies.results.provenance import Provenance
 from studies.results.tables import Columns, dataset_columns, to_frame
 from studies.samples import Sample
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -61,12 +59,12 @@ class Result(ABC):
         return self.verdicts
 
     @cached_property
-    def summary(self) -> "pd.DataFrame":
+    def summary(self) -> pd.DataFrame:
         """The estimates, with their intervals."""
         return to_frame(self.summary_columns())
 
     @cached_property
-    def dataset(self) -> "pd.DataFrame":
+    def dataset(self) -> pd.DataFrame:
         """One row for each replication."""
         return to_frame(self.dataset_columns())
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from engine.problems import InputError, Problem
 from studies.results.provenance import Provenance
@@ -41,8 +43,6 @@ def _fitting(data: dict[str, Any]) -> str:
 
 def read_saved(path: str | Path) -> Saved:
     """What a Parquet file written by `out` or `dataset` says about its study."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
 
     def refusal(message: str, hint: str = "") -> InputError:
         return InputError(Problem("E_RESULTS_FILE", str(path), message, hint))
@@ -62,7 +62,7 @@ def read_saved(path: str | Path) -> Saved:
         _ = saved.provenance.document
     except OSError as error:
         raise refusal(f"Cannot be read: {error.strerror or error}.") from None
-    except (KeyError, TypeError, ValueError, RecursionError, pa.ArrowException):
+    except KeyError, TypeError, ValueError, RecursionError, pa.ArrowException:
         hint = "Give a .parquet file that --out or --dataset wrote."
         raise refusal("This is not a Parquet file with naga's results.", hint) from None
     return saved

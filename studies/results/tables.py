@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
+lazy import pyarrow as pa
 
 from studies.samples import Matrix, Sample
 from studies.statistics import Estimate
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
 
 Columns = dict[str, Sequence[Any] | NDArray[Any]]
 
@@ -43,10 +41,10 @@ def dataset_columns(samples: Sequence[Sample], scenarios: bool = False) -> Colum
     if scenarios:
         columns["Scenario"] = columns["Point"]
     else:
-        for path in dict.fromkeys(path for point in points for path in point.values):
+        for path in dict.fromkeys(*point.values for point in points):
             columns[path] = each(point.values.get(path) for point in points)
     columns["Seed"] = each(sample.seed for sample in samples)
-    columns["Replication"] = [number for count in counts for number in range(count)]
+    columns["Replication"] = [*range(count) for count in counts]
     columns["Status"] = [
         "ok" if number < sample.n else sample.status
         for sample, count in zip(samples, counts, strict=True)
@@ -59,7 +57,7 @@ def _figures(samples: Sequence[Sample], counts: list[int]) -> Mapping[str, Matri
     if len(samples) == 1 and not samples[0].failed:  # needs no second copy
         return dict(zip(samples[0].keys, samples[0].matrix.T, strict=True))
     headers = dict.fromkeys(sample.keys for sample in samples)
-    keys = {key: i for i, key in enumerate(dict.fromkeys(k for h in headers for k in h))}
+    keys = {key: i for i, key in enumerate(dict.fromkeys(*h for h in headers))}
     places = {header: [keys[key] for key in header] for header in headers}
     figures = np.full((len(keys), sum(counts)), np.nan)
     start = 0
@@ -84,22 +82,19 @@ def _of_one_type(values: Sequence[Any] | NDArray[Any]) -> list[Any]:
     return [c if c is None or isinstance(c, str) else json.dumps(c, default=str) for c in cells]
 
 
-def to_arrow(columns: Columns) -> "pa.Table":
-    import pyarrow as pa
-
+def to_arrow(columns: Columns) -> pa.Table:
     return pa.table({name: _array(values) for name, values in columns.items()})
 
 
-def to_frame(columns: Columns) -> "pd.DataFrame":
+def to_frame(columns: Columns) -> pd.DataFrame:
     frame: pd.DataFrame = to_arrow(columns).to_pandas()
     return frame
 
 
-def _array(values: Sequence[Any] | NDArray[Any]) -> "pa.Array":
+def _array(values: Sequence[Any] | NDArray[Any]) -> pa.Array:
     """Built from buffers, as `pyarrow.array` imports pandas, which outlasts a small study."""
-    import pyarrow as pa
 
-    def build(kind: "pa.DataType", present: Any, *data: Any) -> "pa.Array":
+    def build(kind: pa.DataType, present: Any, *data: Any) -> pa.Array:
         buffers = [np.packbits(present, bitorder="little"), *data]
         return pa.Array.from_buffers(kind, len(values), list(map(pa.py_buffer, buffers)))
 

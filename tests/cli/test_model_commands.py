@@ -3,7 +3,7 @@
 import pytest
 from jsonschema import Draft202012Validator
 
-from engine.formats.markup import parse_yaml
+from engine.formats.yaml_events import parse_yaml
 from studies.models import bundled, load
 
 

@@ -82,7 +82,7 @@ def test_no_failure_ends_in_a_traceback(naga, monkeypatch, error, status, code):
 
 @pytest.mark.parametrize("compiled", [True, False])
 def test_an_interpreted_kernel_is_never_kept_quiet(naga, monkeypatch, compiled):
-    for module in ("engine.kernel", "naga_cli.study"):
+    for module in ("naga_cli.main", "naga_cli.study"):
         monkeypatch.setattr(f"{module}.is_compiled", lambda: compiled)
     assert ("compiled" in naga("--version").stdout) == compiled
     done = naga("run", *QUICK, "--json")

@@ -46,7 +46,7 @@ def _at(data: Data, route: Route) -> Data:
     try:
         for key in route:
             node = node[key]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return {}
     return node if isinstance(node, dict) else {}
 

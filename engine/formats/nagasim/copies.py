@@ -53,7 +53,7 @@ class Copies:
             for section in (*NAMED_BY_BLOCKS, "variables"):
                 for name in filter(self._templates[section].__contains__, names):
                     self._copy(section, name, instance, edits)
-        failures = (name for own in instance.own_names for name in self._failures_of.get(own, ()))
+        failures = (*self._failures_of.get(own, ()) for own in instance.own_names)
         for name in dict.fromkeys(failures):
             self._copy("failures", name, instance, edits)
         for section, name in edits:

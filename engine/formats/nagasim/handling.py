@@ -129,7 +129,7 @@ def _finish_route(entry: Entry) -> None:
     entry.ours.pop("duration", None)
     try:
         speed = as_number(constant(entry.values.get("speed", 1.0), {}))
-    except (InputError, Unreadable):
+    except InputError, Unreadable:
         entry.report("speed", unsupported("A 'speed' that is not a constant"))
     else:
         entry.ours["speed"] = speed * speed_in("speed_unit")(entry)

@@ -46,10 +46,10 @@ class Written:
 @dataclass(frozen=True)
 class Field:
     default: Any
-    read: "Callable[[Any, Entry, str], Any]"  # checks a value, and gives ours or None
+    read: Callable[[Any, Entry, str], Any]  # checks a value, and gives ours or None
     ours: str | None = ""  # our name: "" if it is the same, None if we have no such field
     required: bool = False
-    layout: "Layout | None" = None  # of the record, or the records, that it holds
+    layout: Layout | None = None  # of the record, or the records, that it holds
     settable: bool = True  # paths reach it even where it is not written
 
     def to(self, ours: str | None) -> Self:
@@ -70,7 +70,7 @@ class Layout:
     """A kind of record: its fields, and the rules that involve several of them."""
 
     fields: Mapping[str, Field]
-    finish: "Callable[[Entry], None] | None" = None
+    finish: Callable[[Entry], None] | None = None
 
 
 class Entry:
@@ -82,7 +82,7 @@ class Entry:
         layout: Layout,
         written: Written,
         target: str | None = None,  # the record's path in our model
-        parent: "Entry | None" = None,
+        parent: Entry | None = None,
     ) -> None:
         self.reading, self.layout, self.written = reading, layout, written
         self.target, self.parent = target, parent
@@ -132,7 +132,7 @@ class Entry:
         if self.target is not None:
             self.reading.origins[f"{self.target}.{ours}".lstrip(".")] = self.where(key)
 
-    def child(self, layout: Layout, value: Any, key: str, ours: str | None = None) -> "Entry":
+    def child(self, layout: Layout, value: Any, key: str, ours: str | None = None) -> Entry:
         written = Written(value, self.where(key), self.written.parameters)
         target = None if self.target is None else f"{self.target}.{ours or key}".lstrip(".")
         return Entry(self.reading, layout, written, target, self)

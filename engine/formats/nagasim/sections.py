@@ -60,7 +60,7 @@ def _finish_simulation(entry: Entry) -> None:
 def _seconds_between(start: datetime, end: datetime, timezone: str) -> float:
     try:
         zone: Any = ZoneInfo(timezone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         zone = UTC  # the model's checks refuse the name
     first, last = (at.replace(tzinfo=at.tzinfo or zone).timestamp() for at in (start, end))
     return last - first

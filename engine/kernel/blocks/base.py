@@ -1,7 +1,5 @@
 """What all blocks share, and the hand-over by which a finished part blocks its machine."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from librt.vecs import vec

@@ -5,8 +5,6 @@ most of their cost. Whatever is unusual about a job falls back on those classes,
 require the same figures with and without the short cut.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from mypy_extensions import i64

@@ -1,7 +1,5 @@
 """PROCESS, MOTION and SEIZE: the back half of a station, from the grant to the hand-over."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from engine.kernel.blocks.base import Block

@@ -1,7 +1,5 @@
 """TRANSPORT: a part calls a vehicle, which fetches it and carries it to a station."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from librt.vecs import vec

@@ -44,7 +44,7 @@ def _is_open_line(review: Review) -> bool:
     if model.resources or model.fleets or any(b.resource for b in review.flow.blocks(Queueing)):
         return False
     position = {name: index for index, name in enumerate(model.by_name)}
-    ways = [way for ways in review.flow.ways_out.values() for way in ways]
+    ways = [*ways for ways in review.flow.ways_out.values()]
     return all(position[way.source.name] < position[way.target.name] for way in ways)
 
 

@@ -47,7 +47,7 @@ def _check_failures(review: Review) -> None:
 def _check_use(review: Review) -> None:
     used = {block.machine for block in review.flow.blocks(Queueing)}
     used |= {belt.exit_resource for belt in review.flow.blocks(Conveyor)}
-    used |= {m for group in review.model.resource_sets if group.name in used for m in group.members}
+    used |= {*group.members for group in review.model.resource_sets if group.name in used}
     for resource in review.model.resources:
         if resource.name not in used:
             review.report(

@@ -41,9 +41,7 @@ def _holds_back(flow: Flow, block: Block) -> bool:
 
 
 def _has_endless_supply(flow: Flow, block: Block) -> bool:
-    ways = (
-        way for name in search([block.name], partial(_before, flow)) for way in flow.ways_in[name]
-    )
+    ways = (*flow.ways_in[name] for name in search([block.name], partial(_before, flow)))
     return all(
         _is_direct(way) and (not isinstance(way.source, Create) or _is_endless(way.source))
         for way in ways

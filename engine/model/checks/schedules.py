@@ -27,7 +27,7 @@ def _check_timezone(review: Review) -> None:
     if settings.timezone != "UTC":
         try:
             ZoneInfo(settings.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
+        except ZoneInfoNotFoundError, ValueError, OSError:
             message = f"There is no time zone '{settings.timezone}'."
             hint = "Use a name such as Europe/Berlin."
             review.report("E_UNKNOWN_NAME", "simulation.timezone", message, hint)

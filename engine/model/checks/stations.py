@@ -10,10 +10,7 @@ _QUEUE = "queue_capacity balk_if renege_after hold_until_space"
 
 
 def check_stations(review: Review) -> None:
-    skills = {
-        fleet.name: {skill for unit in fleet.units for skill in unit.skills}
-        for fleet in review.model.fleets
-    }
+    skills = {fleet.name: {*unit.skills for unit in fleet.units} for fleet in review.model.fleets}
     for block in review.flow.blocks(Queueing):
         where = f"blocks.{block.name}"
         if block.seizes:

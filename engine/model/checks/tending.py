@@ -37,7 +37,7 @@ def _emptying(flow: Flow, station: Station) -> set[str]:
         for block in _met_directly(flow, station)
         if isinstance(block, Queueing) and block.seizes and block.machine and not block.places
     ]
-    ends = [end for machine in machines for end in _releasing(flow, machine)]
+    ends = [*_releasing(flow, machine) for machine in machines]
     return {
         block.fleet
         for end in ends

@@ -1,13 +1,9 @@
 """Times that are negative, or that never let the clock move."""
 
-from typing import TYPE_CHECKING
-
 from engine.model.checks.review import Review
 from engine.model.expressions.analysis import expected
 from engine.model.expressions.terms import Call, Term, walk
-
-if TYPE_CHECKING:
-    from engine.model.checks.signs import Signs
+lazy from engine.model.checks.signs import signs_of
 
 _LIKELY = 0.01
 
@@ -22,7 +18,7 @@ def check_time(review: Review, where: str, written: Term, term: Term, gap: bool)
     elif isinstance(term, float) and term < 0:
         code = "E_NEGATIVE_TIME" if _is_plain(written) else "W_NEGATIVE_TIME"
         review.report(code, where, f"The time is {term:g}.", "Give 0 or more.")
-    elif may_be_negative(term) and (signs := _signs(term)) and signs.negative >= _LIKELY:
+    elif may_be_negative(term) and (signs := signs_of(term)) and signs.negative >= _LIKELY:
         review.report(
             "W_NEGATIVE_TIME",
             where,
@@ -39,7 +35,7 @@ def _is_plain(written: Term) -> bool:
 
 def _is_never_positive(term: Term) -> bool:
     mean = expected(term)
-    signs = _signs(term) if mean is not None and mean <= 0 else None
+    signs = signs_of(term) if mean is not None and mean <= 0 else None
     return signs is not None and not signs.positive
 
 
@@ -50,9 +46,3 @@ def may_be_negative(term: Term) -> bool:
         else isinstance(inner, float) and inner < 0
         for inner in walk(term)
     )
-
-
-def _signs(term: Term) -> "Signs | None":
-    from engine.model.checks.signs import signs_of  # few models need it, and it loads NumPy
-
-    return signs_of(term)

@@ -77,7 +77,7 @@ def parse(source: float | str) -> Term:
         reason = str(error.args[0]).rstrip(".?")
         message = f"Cannot read {_excerpt(source)}: {reason}."
         raise ExpressionError.because(message, _syntax_hint(source)) from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise _too_deep() from None
     return _term(tree.body, text, 0)
 
@@ -149,7 +149,7 @@ def _comparable(operands: tuple[Term, ...]) -> tuple[Term, ...]:
 def _comparison(symbols: list[str], operands: tuple[Term, ...]) -> Term:
     if len(symbols) == 1:
         return Call(symbols[0], operands)
-    links = [term for link in zip(symbols, operands[1:], strict=True) for term in link]
+    links = [*link for link in zip(symbols, operands[1:], strict=True)]
     return Call("chain", (operands[0], *links))
 
 

@@ -26,7 +26,7 @@ class Call:
     """A function or an operator with its arguments."""
 
     function: str
-    args: tuple["Term", ...]
+    args: tuple[Term, ...]
 
 
 Term = Value | Name | Attribute | Call
@@ -44,7 +44,7 @@ class ExpressionError(InputError):
     """An expression cannot be read or evaluated. Whoever catches it knows the place."""
 
     @classmethod
-    def because(cls, message: str, hint: str = "") -> "ExpressionError":
+    def because(cls, message: str, hint: str = "") -> ExpressionError:
         return cls(Problem("E_EXPRESSION", "", message, hint))
 
     def at(self, where: str) -> Problem:

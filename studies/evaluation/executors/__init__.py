@@ -3,13 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from time import perf_counter
-from typing import TypeVar
 
 from engine.problems import Problem, RunError
-
-Label = TypeVar("Label")
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 TICK_SECONDS = 0.2
 WORKER_DIED = Problem(
@@ -39,7 +34,7 @@ class Executor(ABC):
         """The caller has done this much work itself."""
 
     @abstractmethod
-    def run(
+    def run[Label, Item, Answer](
         self,
         function: Callable[[Item], Answer],
         tasks: Iterable[tuple[Label, Item]],
@@ -54,7 +49,7 @@ class Executor(ABC):
     def close(self) -> None:
         """Stop all work at once."""
 
-    def map(
+    def map[Item, Answer](
         self,
         function: Callable[[Item], Answer],
         items: Sequence[Item],

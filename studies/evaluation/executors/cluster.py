@@ -15,15 +15,7 @@ import numpy as np
 
 import engine
 from engine.problems import InputError, Problem
-from studies.evaluation.executors import (
-    TICK_SECONDS,
-    Answer,
-    Executor,
-    Item,
-    Label,
-    Lost,
-    WorkersLost,
-)
+from studies.evaluation.executors import TICK_SECONDS, Executor, Lost, WorkersLost
 
 _CONNECT_SECONDS = 3
 _FIRST_WORKER_SECONDS = 10
@@ -89,7 +81,7 @@ class Cluster(Executor):
     def pays(self, seconds: float | None) -> bool:
         return seconds is None or seconds > _ROUND_SECONDS
 
-    def run(
+    def run[Label, Item, Answer](
         self,
         function: Callable[[Item], Answer],
         tasks: Iterable[tuple[Label, Item]],
@@ -114,7 +106,7 @@ class Cluster(Executor):
                     yield busy.pop(future), self._answer(future)
                 if monotonic() > self._counted + _RECOUNT_SECONDS:
                     self._count_workers()
-        except (OSError, CancelledError, self._dask.client.ClosedClientError):
+        except OSError, CancelledError, self._dask.client.ClosedClientError:
             raise WorkersLost(self._problem("The scheduler was lost.")) from None
 
     def _answer(self, future: Any) -> Any:

@@ -14,8 +14,9 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from types import ModuleType
 from typing import Any, NamedTuple
+lazy from multiprocessing import resource_tracker
 
-from studies.evaluation.executors import TICK_SECONDS, Answer, Executor, Item, Label, Lost
+from studies.evaluation.executors import TICK_SECONDS, Executor, Lost
 
 _ATTEMPTS = 3
 # Sharing pays above these seconds of work: to start workers, and for a round on running ones.
@@ -49,7 +50,7 @@ class Processes(Executor):
     def note_unshared(self, seconds: float) -> None:
         self._unshared += seconds
 
-    def run(
+    def run[Label, Item, Answer](
         self,
         function: Callable[[Item], Answer],
         tasks: Iterable[tuple[Label, Item]],
@@ -90,7 +91,7 @@ class Processes(Executor):
     def _receive(self, pipe: Connection) -> Any:
         try:
             answer, error = pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._stop([pipe])
             return Lost()
         if error:
@@ -142,8 +143,6 @@ def _interrupts_held() -> Iterator[None]:
         yield
         return
     if _start_method() != "fork":
-        from multiprocessing import resource_tracker
-
         resource_tracker.ensure_running()  # starting it would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:

@@ -113,6 +113,7 @@ def test_a_broken_write_leaves_the_old_file_and_nothing_else(event, raised, tmp_
         ({"out": "folder.csv"}, "a folder"),
         ({"out": "line.csv/results/a.csv"}, "cannot be made"),
         ({"out": "x" * 300 + ".csv"}, "too long"),
+        ({"out": "loop.csv"}, "symbolic links"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -123,6 +124,7 @@ def test_a_bad_output_is_refused_before_any_run(outputs, cause, tmp_path, monkey
     table = tmp_path / "line.csv"
     table.write_text("station,time\nLoad,1\n")
     os.symlink("line.csv", "soft.csv")
+    os.symlink("loop.csv", "loop.csv")
     os.link("line.csv", "hard.csv")
     os.mkdir("folder.csv")
     with pytest.raises(InputError, match=cause):
