@@ -30,6 +30,7 @@ FLAGS = [
     "--param=early-inlining-insns=20",
 ]
 # GCC compiles twice: first to count the ways that a training run takes, then to favour those.
+ON_ALL_CORES = "-flto=auto"  # the kernel is one file of C
 COUNTING = ["-fprofile-generate", "--param=inline-unit-growth=0"]  # quicker to compile
 FAVOURING = [
     "-fprofile-use",
@@ -56,11 +57,11 @@ class CompileC(build_ext):
 
     def build_with_training(self):
         (library,) = (extension for extension in self.extensions if extension.name == LIBRARY)
-        flags, link_flags = library.extra_compile_args, library.extra_link_args
-        library.extra_compile_args, library.extra_link_args = flags + COUNTING, COUNTING
+        flags = [*library.extra_compile_args, ON_ALL_CORES]
+        library.extra_compile_args = library.extra_link_args = flags + COUNTING
         super().build_extensions()
         train(Path(self.build_lib))
-        library.extra_compile_args, library.extra_link_args = flags + FAVOURING, link_flags
+        library.extra_compile_args = library.extra_link_args = flags + FAVOURING
         self.build_extension(library)
 
     def understands(self, flag):

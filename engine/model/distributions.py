@@ -191,7 +191,7 @@ DISTRIBUTIONS = {
         "a probability after each value, and probabilities that add up to 1",
         valid=_discrete_valid,
         sample=_discrete,
-        mean=lambda *pairs: sum(map(mul, pairs[::2], pairs[1::2], strict=False)) / sum(pairs[1::2]),
+        mean=lambda *pairs: sum(map(mul, pairs[::2], pairs[1::2], strict=True)) / sum(pairs[1::2]),
     ),
     "ERLANG": Distribution(
         "mean, k",
