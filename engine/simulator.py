@@ -2,8 +2,7 @@
 
 import gc
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.kernel.plan import Plan
@@ -26,19 +25,6 @@ class Series(NamedTuple):
 
 def _no_pulse() -> None:
     """Being called is enough: it lets Python notice Ctrl-C."""
-
-
-@contextmanager
-def _collected_afterwards() -> Iterator[None]:
-    """A replication makes no garbage until it ends, and is cheapest to collect right then."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-        gc.collect(0)
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class Simulator:
@@ -65,11 +51,17 @@ class Simulator:
 
     def row(self, seed: int, replication: int, pulse: Pulse | None = None) -> list[float]:
         """All KPIs, with NaN for those that are undefined. `pulse` is called every few ms."""
-        with _collected_afterwards():
-            try:
-                return self._measure(self._start(seed, replication, pulse))
-            finally:
-                self._plan.scope.finish()  # or a run that failed would escape the next collection
+        # A replication makes no garbage until it ends, and is cheapest to collect right then.
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            row = self._measure(self._start(seed, replication, pulse))
+        finally:
+            self._plan.scope.finish()  # also after a failure, or no collection would free the run
+            if was_enabled:
+                gc.enable()
+        gc.collect(0)
+        return row
 
     def series(self, seed: int, replication: int, intervals: int) -> Series:
         """The course of a replication from time 0, warm-up included."""

@@ -115,7 +115,7 @@ class Resource(Pool):
 
     def stack(self, unit: Unit) -> None:
         slot = self.free
-        if self.free_units[slot] is not unit:  # most often it still lies there
+        if len(self.free_units) > 1:  # the only unit lies there still
             self.free_units[slot] = unit
         self.free = slot + 1
 

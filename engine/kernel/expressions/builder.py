@@ -131,7 +131,8 @@ class Builder:
         """Each random function of an expression has a stream of its own."""
         self.streams += 1
         name = self.site.where if self.streams == 1 else f"{self.site.where} (draw {self.streams})"
-        return Stream(self.seeds, name, DISTRIBUTIONS[family].sample, parameters, scale, lowest)
+        sample = draws.triangular if family == "TRIA" else DISTRIBUTIONS[family].sample
+        return Stream(self.seeds, name, sample, parameters, scale, lowest)
 
 
 def _numbers(terms: tuple[Term, ...]) -> list[float]:
