@@ -16,7 +16,7 @@ FILES = [*HERE.glob("*.yaml"), *HERE.parent.glob("studies/examples/*.yaml")]
 
 
 def long_line(stations: int) -> Model:
-    """With more events than the agenda keeps in its lineup."""
+    """With more events than the agenda keeps in its list."""
     blocks: list[dict[str, object]] = [{"name": "source", "type": "CREATE", "saturated": True}]
     for i in range(stations):
         blocks.append({"name": f"buffer_{i}", "type": "BUFFER", "capacity": 1 + i % 4})

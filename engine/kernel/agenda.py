@@ -1,71 +1,72 @@
 """The events that are set, by their `order` and then as they were added."""
 
+import math
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from engine.kernel.events import UNSET, Event
-from engine.kernel.lineup import CAPACITY, Lineup
 from engine.kernel.tournament import Tournament
 
-FEW: Final = 9  # well below the lineup's capacity, so that the events seldom move
+SHORT: Final = 28  # up to so many events, a sorted list is quicker than a tournament
 
 
 @final
 class Agenda:
-    """They stand in a lineup, and move to a tournament for as long as they are too many."""
+    """A list that is linked through its events, until it outgrows that."""
 
     def __init__(self) -> None:
+        end = Event()  # of the list, both before the first event and after the last
+        end.order = math.nan  # so no event sorts after it, and it is never due
+        end.later = end
         self.size: i64 = 0
+        self._end: Final = end
         self._is_long = False
-        self._lineup: Final = Lineup()
         self._tournament: Final = Tournament()
         self._tickets: i64 = 0
 
     def first(self) -> Event:
-        return self._tournament.first() if self._is_long else self._lineup.first()
+        if self._is_long and self.size > 0:
+            return self._tournament.first()
+        return self._end.later
 
     def add(self, event: Event, order: float) -> None:
-        if self.size == CAPACITY and not self._is_long:
-            self._become_long()
         event.order = order
         self.size += 1
         if self._is_long:
             self._enter(event)
-        else:
-            self._lineup.add(event)
+            return
+        before = self._end
+        while before.later.order <= order:
+            before = before.later
+        event.later = before.later
+        before.later = event
+        if self.size > SHORT:
+            self._become_long()
 
     def remove_first(self, event: Event) -> None:
         """For the event that `first` has just given."""
-        if self._is_long:
-            self.remove(event)
-        else:
-            self._lineup.remove_first()
-            event.order = UNSET
-            self.size -= 1
+        self._unlink(event, self._end)
 
     def remove(self, event: Event) -> None:
+        before = self._end
+        while not self._is_long and before.later is not event:
+            before = before.later
+        self._unlink(event, before)
+
+    def _unlink(self, event: Event, before: Event) -> None:
         event.order = UNSET
         self.size -= 1
-        if not self._is_long:
-            self._lineup.remove(event)
-            return
-        self._tournament.remove(event.slot)
-        if self.size == FEW:
-            self._become_short()
+        if self._is_long:
+            self._tournament.remove(event.slot)
+        else:
+            before.later = event.later
 
     def _become_long(self) -> None:
         self._is_long = True
-        for _event in range(self.size):
-            self._enter(self._lineup.first())
-            self._lineup.remove_first()
-
-    def _become_short(self) -> None:
-        self._is_long = False
-        for _event in range(self.size):
-            event = self._tournament.first()
-            self._tournament.remove(event.slot)
-            self._lineup.add(event)
+        while self._end.later is not self._end:
+            self._enter(self._end.later)
+            self._end.later = self._end.later.later
 
     def _enter(self, event: Event) -> None:
         self._tickets += 1

@@ -72,10 +72,8 @@ class Calendar:
                 continue
             if len(self.watchers) > 0 and self._ask_watchers():
                 continue
-            if self.is_empty():
-                return True
             event = self._agenda.first()
-            if event.order > limit:
+            if not event.order <= limit:
                 return True
             self._agenda.remove_first(event)
             self.now = min(max(event.time, self.now), until)

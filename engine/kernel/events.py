@@ -17,6 +17,8 @@ class Task:
 class Event(Task):
     """A task that can be set for a time, once at a time."""
 
+    later: Event  # the next on the agenda's list
+
     def __init__(self) -> None:
         self.order = UNSET  # what the agenda sorts by: its time, or a hair more for a deadline
         self.time = 0.0

@@ -60,7 +60,6 @@ class Queue(WaitingLine):
     def pop(self) -> Part:
         slot = self._head & self._mask
         part = self._slots[slot]
-        self._slots[slot] = GAP  # now, while the part is in the cache
         self._head += 1
         self.size -= 1
         if self._tail - self._head != self.size:

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
+from engine.kernel.agenda import SHORT
 from engine.kernel.blocks.base import Forwarder
 from engine.kernel.calendar import Calendar
-from engine.kernel.lineup import CAPACITY
 from engine.kernel.part import Part
 from engine.kernel.plan import Plan
 from engine.kernel.queues import Queue, RankedQueue
@@ -33,7 +33,7 @@ def fire_one(calendar, events):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("fires", "cancels"), [(4, 1), (1, 1), (1, 12)])
-@pytest.mark.parametrize("count", [CAPACITY, CAPACITY + 1, 6 * CAPACITY])
+@pytest.mark.parametrize("count", [SHORT, 3 * SHORT])
 def test_events_fire_by_time_then_deadlines_last_then_as_scheduled(count, seed, fires, cancels):
     chance, calendar, events, due = random.Random(seed), Calendar(), timers(count), {}
     for number in range(1500):
