@@ -172,3 +172,10 @@ def test_a_distribution_written_out_leads_to_its_short_name(saved):
 def test_only_yaml_files_load_the_yaml_parser(saved, name, text):
     code = "import sys, studies; studies.load(sys.argv[1]); sys.exit('yaml' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, saved(text, name)]).returncode == 0
+
+
+def test_validating_loads_neither_numpy_nor_the_kernel():
+    code = "import sys, studies; studies.validate('line_with_buffers'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "engine.model.checks" in loaded
+    assert not {"numpy", "engine.kernel"} & set(loaded)
