@@ -52,6 +52,7 @@ class Timed:
 
 
 _MERGED = Unreadable("The cell is merged with the one above.", "Give each row its own value.")
+_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _QUANTITY = int | float | Timed | time | timedelta
 
 
@@ -84,6 +85,10 @@ def _filled(rows: Iterable[Row], path: Path) -> Iterator[Row]:
             yield number, cells
 
 
+def _failed(error: str) -> Unreadable:
+    return Unreadable(f"The cell shows the error {error}.", "Mend its formula.")
+
+
 def _trimmed(text: str) -> str:
     return " ".join(normalize("NFC", text).split())
 
@@ -92,7 +97,8 @@ def _split(text: str, delimiter: str, path: Path) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            yield reader.line_num, _rejoined(cells, delimiter)
+            cells = _rejoined(cells, delimiter)
+            yield reader.line_num, [_failed(it) if it in _ERRORS else it for it in cells]
     except csv.Error:
         message = f"A row has over {csv.field_size_limit():,} characters, or a quote never ends."
         raise InputError(Problem("E_LIMIT", f"{path}:{reader.line_num}", message)) from None
@@ -173,7 +179,7 @@ def _merged_downwards(xml: bytes) -> dict[int, list[int]]:
 
 def _cell(written: Any, result: Any) -> Any:
     if result.data_type == "e":
-        return Unreadable(f"The cell shows the error {result.value}.", "Mend its formula.")
+        return _failed(result.value)
     if result.value is None and written.data_type == "f" and result.data_type != "str":
         hint = "Open the workbook in a spreadsheet program and save it, or type the value."
         return Unreadable("The cell has a formula whose result was not saved.", hint)

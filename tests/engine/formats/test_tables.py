@@ -192,6 +192,12 @@ def test_cells_without_a_number(saved, cell, words):
     assert words in problem.message
 
 
+def test_a_formula_that_failed_is_named_in_text_files_too(saved):
+    [problem] = validate(saved("station,time (min),mtbf (h),mttr (h)\nA,1,#DIV/0!,2\n"))
+    assert problem.where.startswith("line.csv:2:3")
+    assert problem.message == "The cell shows the error #DIV/0!."
+
+
 def test_a_merged_cell_is_not_taken_for_an_empty_one(saved):
     book = workbook(["station", "time", "machines"], ["A", 1, 2], ["B", 1])
     book.active.merge_cells("C2:C3")
