@@ -1,6 +1,7 @@
 """Making a saved result again, from the metadata of its Parquet file alone."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import fields
 from os.path import expanduser
@@ -16,6 +17,7 @@ from studies.results.provenance import FUNCTIONS
 from studies.results.result import Result
 from studies.results.saved import Saved, read_saved
 from studies.settings import RECORDED, Settings, flag
+from studies.statistics import ROUNDING
 
 
 def rerun(path: str | Path, **settings: Any) -> Result:
@@ -37,7 +39,11 @@ def rerun(path: str | Path, **settings: Any) -> Result:
         raise InputError(Problem("E_RESULTS_FILE", str(path), message))
     model = [] if source.study == "verify" else [source.document]
     result: Result = function(*model, **source.options, **source.settings, **settings)
-    result.differs = not set(_figures(saved.result)) <= set(_figures(result.to_json()))
+    again = dict(_figures(result.to_json()))
+    result.differs = not all(
+        math.isclose(figure, again.get(place, math.nan), rel_tol=ROUNDING, abs_tol=ROUNDING)
+        for place, figure in _figures(saved.result)
+    )
     if result.differs:
         versions = ", ".join(f"{name} {version}" for name, version in source.versions.items())
         message = f"The figures differ from those in this file, which was made with {versions}."

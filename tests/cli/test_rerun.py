@@ -91,6 +91,16 @@ def test_a_result_too_long_for_the_metadata_leaves_a_file_that_opens_and_reruns(
     assert not studies.rerun("out.parquet").differs
 
 
+@pytest.mark.parametrize(("error", "differs"), [(1e-14, False), (1e-8, True)])
+def test_rounding_makes_no_other_result(saved, error, differs):
+    def nudged(result):
+        result["kpis"][THROUGHPUT]["mean"] *= 1 + error
+        return result
+
+    edit(saved, b"naga.result", nudged)
+    assert studies.rerun(saved).differs == differs
+
+
 def test_other_figures_are_noticed(naga, saved):
     edit(saved, b"naga.provenance", lambda p: p | {"settings": p["settings"] | {"seed": 1}})
     again = naga("rerun", saved, "--json")
