@@ -29,8 +29,8 @@ FLAGS = [
     "--param=inline-unit-growth=150",
     "--param=early-inlining-insns=20",
 ]
+ON_ALL_CORES = "-flto=auto"  # or GCC would use one, as the kernel is one file of C
 # GCC compiles twice: first to count the ways that a training run takes, then to favour those.
-ON_ALL_CORES = "-flto=auto"  # the kernel is one file of C
 COUNTING = ["-fprofile-generate", "--param=inline-unit-growth=0"]  # quicker to compile
 FAVOURING = [
     "-fprofile-use",

@@ -41,11 +41,11 @@ class Simulator:
     def keys(self) -> list[str]:
         """The model's KPI keys, found without simulating."""
         if not self._plan.keys:
-            self._start(0, 0).kpis()
+            self._start(0, 0).kpis()  # the first report spells them out
         return list(self._plan.keys)
 
     def run(self, seed: int, replication: int, pulse: Pulse | None = None) -> dict[str, float]:
-        """`row` by key."""
+        """Like `row`, but with each figure under its key."""
         row = self.row(seed, replication, pulse)
         return dict(zip(self.keys(), row, strict=True))
 

@@ -27,7 +27,7 @@ def _report(world: World, growth: float, kpis: Sheet) -> None:
             pool.report(kpis)
     for store in world.stores:
         store.report(kpis)
-    for kind in world.population.named_types:
+    for kind in world.population.named_types.values():
         kind.report(kpis)
     kpis.row("user")
     for name, statistic in world.statistics.items():

@@ -70,14 +70,14 @@ class Mover(Unit):
         self._booked_until = self._calendar.now
 
     def distance_to(self, node: i64) -> float:
-        if not self.is_set():
+        if not self._is_going_home():
             return self._log.shortest.way(self.node, node).length
         return min(self._onwards(node), self._backwards(node))
 
     def travel(self, node: i64, activity: i64) -> float:
         """Set out for a node, and say how long it will take."""
         self.do(activity)
-        time = self._leave_hop(node) if self.is_set() else 0.0
+        time = self._leave_hop(node) if self._is_going_home() else 0.0
         if activity == TRAVEL_LOADED:
             return time + self._go(self._log.loaded.way(self.node, node), node)
         return time + self._go(self._log.empty.way(self.node, node), node)
@@ -105,6 +105,9 @@ class Mover(Unit):
         if self.escorting and self._stays is not None:
             self._stays.add(self._calendar.now - self.activity_began)
         self.escorting = False
+
+    def _is_going_home(self) -> bool:
+        return self.is_set()
 
     def go_home(self) -> None:
         self._hops_home = self._log.empty.way(self.node, self.home).hops()

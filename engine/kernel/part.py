@@ -67,12 +67,11 @@ class Part(Event):
         self.node: i64 = -1
         self.destination: Block | None = None
         self.pickup: i64 = 0  # the number of the STATION at which it is to be fetched
-        self.dropoff: i64 = 0
+        self.dropoff: i64 = 0  # and of the one to which it is carried
         self.carrier: i64 = 0  # which unit of a fleet
 
-        self.kind: PartType
-
         # What expressions see. An attribute is NaN until it is set.
+        self.kind: PartType
         self.id: i64 = 0
         self.e_type = 0.0  # the text code of its upper-case type name
         self.creation_time = 0.0

@@ -53,7 +53,7 @@ class Population:
         self.ledger: Final = ledger
         self.calendar: Final = ledger.calendar
         self.parts: list[Part] = []  # in the system or spare
-        self.named_types: Final[list[PartType]] = []
+        self.named_types: Final[dict[str, PartType]] = {}
         self.wip: Final = ledger.level()
         self.created: Final = ledger.tally()
         self.completed: Final = ledger.tally()  # times in the system, like the next two
@@ -71,8 +71,7 @@ class Population:
     def type_named(self, name: str) -> PartType:
         """For blocks to call as they are made. Only these types have KPIs of their own."""
         kind = self.type_of(self.scope.text(name.upper()))
-        if len(self._types) > len(self.named_types):
-            self.named_types.append(kind)
+        self.named_types[kind.name] = kind
         return kind
 
     def type_of(self, code: float) -> PartType:

@@ -1,6 +1,5 @@
 """The blocks that parts flow through. Each declares its fields and its role in a hand-over."""
 
-from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, model_validator
@@ -171,23 +170,23 @@ class Work(Queueing):
     on_preempt: Literal["resume", "restart", "resample"] = "resume"
     worker_when_blocked: WhenBlocked = "leaves"
 
-    @cached_property
+    @property
     def places(self) -> int | None:
         return self.station_capacity or self.queue_capacity or None
 
-    @cached_property
+    @property
     def seizes(self) -> bool:
         return self.action.startswith("Seize")
 
-    @cached_property
+    @property
     def releases(self) -> bool:
         return self.action.endswith("Release")
 
-    @cached_property
+    @property
     def has_own_machines(self) -> bool:
         return self.resource is None and self.seizes and self.machines > 0
 
-    @cached_property
+    @property
     def machine(self) -> str | None:
         if self.action == "Delay":
             return None

@@ -45,9 +45,9 @@ class Assignment:
             self.index = scope.slot(attribute)
         elif self.kind == TYPE:
             for name in _texts_given(scope.known.fold(parse(source))):
-                world.population.type_named(name)
+                world.population.type_named(name)  # so that it has KPIs
         elif self.kind == SEQUENCE:
-            world.plan.itinerary()
+            world.plan.itinerary()  # now, before any part is made
         self.source: Final = (scope.number if self.kind == COST else scope.expression)(
             source, where
         )

@@ -46,7 +46,7 @@ class Trip(Event):
         self._work(part, FETCHING, self.mover.travel(self.origin.node, TRAVEL_EMPTY))
 
     def _work(self, part: Part, step: i64, duration: float) -> None:
-        """Its own timer is the shorter way back here, but no failure can stop it."""
+        """The trip's own timer is quicker, but only the part's can be stopped by a failure."""
         part.step = step
         part.span = duration
         if part.fragile == 0:
@@ -66,11 +66,15 @@ class Trip(Event):
                 self.origin.tending.picks.add(part.span)
             part.accept()
             self._work(part, CARRYING, self.mover.travel(self.destination.node, TRAVEL_LOADED))
-        elif part.step == UNLOADING:
+        elif part.step == CARRYING:
+            self._arrive(part)
+        else:
             station = self.destination.station
             part.release_unit(self.mover)
             station.send(part)
-        elif self.destination.tending is None:
+
+    def _arrive(self, part: Part) -> None:
+        if self.destination.tending is None:
             self.mover.do(HANDLING)
             self._work(part, UNLOADING, self.destination.unload.value(part))
         else:
@@ -102,12 +106,14 @@ class Transport(Holder):
         self._itinerary: Final = world.plan.itinerary()
         self._destination: i64 = self._itinerary.numbers.get(spec.destination or "", NOWHERE)
         self._calls = vec[Call | None]()  # by station
+        self._is_first = False  # of its fleet's blocks; that one reports the docks
         self._needs_nodes = world.model.network is not None
 
     def start(self) -> None:
         self._fleet.is_used = True
         shared = self.world.dispatches
-        if self._fleet.name not in shared:
+        self._is_first = self._fleet.name not in shared
+        if self._is_first:
             shared[self._fleet.name] = Dispatch(self._fleet)
         self._dispatch = shared[self._fleet.name]
         self._calls = vec[Call | None]([None] * len(self.world.stations))
@@ -196,6 +202,6 @@ class Transport(Holder):
 
     def report(self, kpis: Sheet) -> None:
         for dock in self._dispatch.docks:
-            if dock.tending is not None:
+            if self._is_first and dock.tending is not None:
                 kpis.row("tending", dock.station.name, self._fleet.name)
                 dock.tending.report(kpis)

@@ -283,4 +283,5 @@ def figures(model, short_cuts=True):
         row = Replication(plan, 0, 0, 80.0, lambda: None).measure(80.0, 10.0)
     except RunError as error:
         return error.problems[0].code
+    assert len(set(plan.keys)) == len(plan.keys)
     return dict(zip(plan.keys, row, strict=True))
