@@ -67,7 +67,7 @@ class Fleet(Resource):
         self._selects_nearest = spec.select == "nearest"
         self._selects_in_turn = spec.select == "cyclic"
         self._parks = spec.park == "home"
-        self.last_selected: i64 = -1
+        self._last_selected: i64 = -1
 
     def mover_of(self, part: Part) -> Mover:
         mover = part.unit_of(self)
@@ -116,7 +116,7 @@ class Fleet(Resource):
         if slot != top:
             units = self.free_units
             units[slot], units[top] = units[top], units[slot]
-        self.last_selected = self._free_mover(top).index
+        self._last_selected = self._free_mover(top).index
 
     def _best_slot(self, call: Call) -> i64:
         best: i64 = -1
@@ -138,7 +138,7 @@ class Fleet(Resource):
         if self._selects_nearest:
             return mover.distance_to(call.node)
         if self._selects_in_turn:
-            return float((mover.index - self.last_selected - 1) % len(self.movers))
+            return float((mover.index - self._last_selected - 1) % len(self.movers))
         return mover.freed_at
 
     def _free_mover(self, slot: i64) -> Mover:

@@ -20,16 +20,15 @@ class Space(Task, Statistic):
         self.capacity = float(capacity)
         self.calendar: Final = ledger.calendar
         self.content: Final = ledger.level()
-        self._wanted: i64 = 0  # the queue's size, but nearer
+        self._waiting: Final = Queue()
         self._entries = 0.0
         self._time_full = 0.0
-        self._waiting: Final = Queue()
         self.name = name
         self.ledger: Final = ledger
         ledger.keep(self)
 
     def _has_room(self) -> bool:
-        return self.content.value < self.capacity and self._wanted == 0
+        return self.content.value < self.capacity and self._waiting.size == 0
 
     def request(self, part: Part) -> bool:
         """Give the part a place now, or else later through its block's `placed`."""
@@ -38,12 +37,10 @@ class Space(Task, Statistic):
             return True
         part.since = self.calendar.now
         self._waiting.push(part)
-        self._wanted += 1
         return False
 
     def withdraw(self, part: Part) -> None:
         self._waiting.remove(part)
-        self._wanted -= 1
 
     def enter(self, part: Part) -> bool:
         """Like `request`, for a part that may have reserved its place."""
@@ -56,14 +53,13 @@ class Space(Task, Statistic):
         now = self.calendar.now
         was_full = float(i64(self.content.value >= self.capacity))  # spares a branch
         self._time_full += was_full * (now - self.content.since)
-        if self._wanted > 0:
+        if self._waiting.size > 0:
             self.calendar.soon(self)
         self.content.add(now, -1.0)
 
     def fire(self) -> None:
-        while self._wanted > 0 and self.content.value < self.capacity:
+        while self._waiting.size > 0 and self.content.value < self.capacity:
             part = self._waiting.pop()
-            self._wanted -= 1
             self._take()
             part.block.placed(part)
 
@@ -73,7 +69,7 @@ class Space(Task, Statistic):
 
     def wait(self, parts: list[Part]) -> Wait | None:
         """What keeps the waiting parts out, given all parts that hold something."""
-        if self._wanted == 0 or self.content.value < self.capacity:
+        if self._waiting.size == 0 or self.content.value < self.capacity:
             return None
         inside = [part for part in parts if self._holds(part)]
         return Wait(self._waiting.parts(), f"a place in {self.name}", [Obstacle(inside, 1)])

@@ -49,6 +49,7 @@ class Process(Queueing):
         self._preempted: Final = world.ledger.tally()
         self._ahead: Space | None = None
         self._worker: Call | None = None
+        # Last, so that they lie next to the fields of `PlainProcess` in the cache.
         self.changeover: Final = changeover_for(work, world) if work and self._has_setups else None
         self.duration: Final = duration
 

@@ -3,8 +3,6 @@
 import math
 from typing import Final, final
 
-from librt.vecs import vec
-
 from engine.kernel.blocks.base import Block
 from engine.kernel.part import Part
 from engine.kernel.world import World
@@ -38,10 +36,6 @@ class Route(Block):
         self._duration: Final = world.duration_of(spec.name, spec.duration)
         self._atlas: Final = None if spec.speed is None else world.plan.roads.at_speed(spec.speed)
         self._itinerary: Final = world.plan.itinerary()
-        self._stations = vec[Station]()
-
-    def start(self) -> None:
-        self._stations = vec[Station](self.world.stations)
 
     def enter(self, part: Part) -> Block | None:
         part.accept()
@@ -50,7 +44,7 @@ class Route(Block):
         if stop is None:
             return self.next
         self.world.scope.to_station = stop.label
-        station = self._stations[stop.station]
+        station = self.world.stations[stop.station]
         part.destination = station
         if self._atlas is None:
             return self.pause(part, self._duration.value(part))

@@ -150,7 +150,7 @@ class Transport(Holder):
             return False
         cobot.end_stay()
         self._fleet.escorted_trips.count += 1
-        self._set_out(part, cobot.index)
+        self._set_out(part)
         return True
 
     def withdraw(self, part: Part) -> bool:
@@ -181,11 +181,11 @@ class Transport(Holder):
 
     def granted(self, part: Part, lane: Lane, resource: Resource) -> None:
         lane.seize(part, resource)
-        self._set_out(part, self._fleet.last_selected)
+        self._set_out(part)
 
-    def _set_out(self, part: Part, carrier: i64) -> None:
-        part.carrier = carrier
-        trip = self._dispatch.trips[carrier]
+    def _set_out(self, part: Part) -> None:
+        part.carrier = self._fleet.mover_of(part).index
+        trip = self._dispatch.trips[part.carrier]
         trip.origin = self._dispatch.docks[part.pickup]
         trip.destination = self._dispatch.docks[part.dropoff]
         trip.set_out(part)
@@ -201,7 +201,9 @@ class Transport(Holder):
         trip.placing.begin(part, trip.destination)
 
     def report(self, kpis: Sheet) -> None:
+        if not self._is_first:
+            return
         for dock in self._dispatch.docks:
-            if self._is_first and dock.tending is not None:
+            if dock.tending is not None:
                 kpis.row("tending", dock.station.name, self._fleet.name)
                 dock.tending.report(kpis)
