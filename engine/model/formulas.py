@@ -45,4 +45,4 @@ def _fields(kind: type[Record]) -> list[tuple[str, Formula | None]]:
 
 
 def _unwrapped(annotation: Any) -> list[Any]:
-    return [annotation, *(*_unwrapped(arg) for arg in get_args(annotation))]
+    return [annotation, *(inner for arg in get_args(annotation) for inner in _unwrapped(arg))]

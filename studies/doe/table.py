@@ -18,12 +18,12 @@ def table_design(
     document: Document, rows: NamedPoints, totals: Sequence[str | float]
 ) -> tuple[Design, list[Problem]]:
     """Each column is a factor. An empty cell keeps the model's value."""
-    headings = list(dict.fromkeys(*row for row in rows.values()))
+    headings = list(dict.fromkeys(heading for row in rows.values() for heading in row))
     if not headings or len(rows) > MAX_POINTS:
         raise _refusal(f"A table needs a column of values, and from 1 to {MAX_POINTS:,} rows.")
     factors, columns = [], []
     for heading in headings:
-        paths = tuple(*group for group in path_groups(document, heading, WHERE))
+        paths = tuple(path for group in path_groups(document, heading, WHERE) for path in group)
         present = document.value(paths[0])
         columns.append(
             [_cell(row.get(heading, present), name, heading) for name, row in rows.items()]

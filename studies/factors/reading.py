@@ -62,7 +62,7 @@ def _read_factors(document: Document, options: Sequence[str], ranges_needed: boo
             factors += _read_factor(document, option, ranges_needed)
         except InputError as error:
             problems += error.problems
-    uses = Counter(*factor.paths for factor in factors)
+    uses = Counter(path for factor in factors for path in factor.paths)
     problems += [
         Problem("E_FACTOR", f"--factor {path}", "Two factors set this path.", "Keep one of them.")
         for path, count in uses.items()

@@ -77,6 +77,6 @@ class Space:
 
     @cached_property
     def _joined_order(self) -> list[int]:
-        joined = [*(*total.factors for total in self.totals), *self.free]
+        joined = [*(factor for total in self.totals for factor in total.factors), *self.free]
         order: list[int] = np.argsort(self.indices(joined)).tolist()
         return order

@@ -115,7 +115,7 @@ def _figures(found: Findings, compared: dict[str, Json]) -> Section:
 
 def _losses(compared: dict[str, Json]) -> list[Section]:
     figures = {side: means(point) for side, point in compared.items()}
-    names = stations(*known for known in figures.values())
+    names = stations(key for known in figures.values() for key in known)
     return [_loss(state, names, figures) for state in LOSSES if names]
 
 

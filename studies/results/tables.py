@@ -41,7 +41,7 @@ def dataset_columns(samples: Sequence[Sample], scenarios: bool = False) -> Colum
     if scenarios:
         columns["Scenario"] = columns["Point"]
     else:
-        for path in dict.fromkeys(*point.values for point in points):
+        for path in dict.fromkeys(path for point in points for path in point.values):
             columns[path] = each(point.values.get(path) for point in points)
     columns["Seed"] = each(sample.seed for sample in samples)
     columns["Replication"] = [*range(count) for count in counts]
@@ -57,7 +57,7 @@ def _figures(samples: Sequence[Sample], counts: list[int]) -> Mapping[str, Matri
     if len(samples) == 1 and not samples[0].failed:  # needs no second copy
         return dict(zip(samples[0].keys, samples[0].matrix.T, strict=True))
     headers = dict.fromkeys(sample.keys for sample in samples)
-    keys = {key: i for i, key in enumerate(dict.fromkeys(*h for h in headers))}
+    keys = {key: i for i, key in enumerate(dict.fromkeys(k for h in headers for k in h))}
     places = {header: [keys[key] for key in header] for header in headers}
     figures = np.full((len(keys), sum(counts)), np.nan)
     start = 0
