@@ -143,11 +143,11 @@ class SerialLine:
         return [serial.UNLIMITED, *(station.places(capacities) for station in self.stations[1:])]
 
     def _scope(self) -> Scope:
-        return Scope(self.model, lambda start, end: math.inf)
+        return Scope(self.model, Calendar(), lambda start, end: math.inf)
 
     def _times(self, scope: Scope, seed: int, replication: int) -> serial.Times:
         source, part = self.source, Part()
-        scope.start(seed, replication, Calendar(), {}, math.inf)
+        scope.start(seed, replication, math.inf)
         gap = scope.time(source.interarrival or 0.0, f"blocks.{source.name}.interarrival")
         machines = [station.machine(scope, part) for station in self.stations]
         return serial.Times(machines, gap, source.start_time, part)

@@ -9,6 +9,7 @@ from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
 from engine.kernel.spread import Spread
 from engine.kernel.trace import TraceRow, trace
+from engine.kernel.wiring import wire
 from engine.model.schema import Model
 
 Pulse = Callable[[], None]
@@ -28,7 +29,7 @@ def _no_pulse() -> None:
 
 
 class Simulator:
-    """Keep it for all replications of a model: it builds expressions and streams only once.
+    """Keep it for all replications of a model: it wires the model only once.
 
     Without a `run_length`, a replication runs until the model is empty.
     """
@@ -36,13 +37,13 @@ class Simulator:
     def __init__(self, model: Model, run_length: float | None, warmup: float) -> None:
         self.run_length = None if run_length is None else float(run_length)
         self.warmup = float(warmup)
-        self._plan = Plan(model)
+        self._world = wire(Plan(model))
 
     def keys(self) -> list[str]:
         """The model's KPI keys, found without simulating."""
-        if not self._plan.keys:
+        if not self._world.keys:
             self._start(0, 0).kpis()  # the first report spells them out
-        return list(self._plan.keys)
+        return list(self._world.keys)
 
     def run(self, seed: int, replication: int, pulse: Pulse | None = None) -> dict[str, float]:
         """Like `row`, but with each figure under its key."""
@@ -51,17 +52,15 @@ class Simulator:
 
     def row(self, seed: int, replication: int, pulse: Pulse | None = None) -> list[float]:
         """All KPIs, with NaN for those that are undefined. `pulse` is called every few ms."""
-        # A replication makes no garbage until it ends, and is cheapest to collect right then.
+        # A replication makes no garbage, but the collector would go through a backlog of parts.
         was_enabled = gc.isenabled()
         gc.disable()
         try:
-            row = self._measure(self._start(seed, replication, pulse))
+            return self._start(seed, replication, pulse).measure(self.run_length, self.warmup)
         finally:
-            self._plan.scope.finish()  # also after a failure, or no collection would free the run
+            self._world.rewind()  # which frees the parts
             if was_enabled:
                 gc.enable()
-        gc.collect(0)
-        return row
 
     def series(self, seed: int, replication: int, intervals: int) -> Series:
         """The course of a replication from time 0, warm-up included."""
@@ -82,10 +81,11 @@ class Simulator:
 
     def lead_times(self, seed: int, replication: int) -> tuple[list[float], list[int]]:
         """The edges and counts of a histogram of completed parts' times in the system."""
-        run = self._start(seed, replication)
-        run.world.population.lead_times = times = Spread()
-        run.world.ledger.keep(times)
-        self._measure(run)
+        world = wire(self._world.plan)  # one of its own, as it is changed
+        world.population.lead_times = times = Spread()
+        world.ledger.keep(times)
+        run = Replication(world, seed, replication, self.run_length, _no_pulse)
+        run.measure(self.run_length, self.warmup)
         times.sort_in()
         return times.histogram()
 
@@ -96,10 +96,5 @@ class Simulator:
         end = min(until, self.run_length or math.inf)
         return trace(self._start(seed, replication), end, max_rows)
 
-    def _measure(self, run: Replication) -> list[float]:
-        kpis = run.measure(self.run_length, self.warmup)
-        run.abandon()
-        return kpis
-
     def _start(self, seed: int, replication: int, pulse: Pulse | None = None) -> Replication:
-        return Replication(self._plan, seed, replication, self.run_length, pulse or _no_pulse)
+        return Replication(self._world, seed, replication, self.run_length, pulse or _no_pulse)

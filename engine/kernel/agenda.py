@@ -25,6 +25,12 @@ class Agenda:
         self._tournament: Final = Tournament()
         self._tickets: i64 = 0
 
+    def clear(self) -> None:
+        while self.size > 0:
+            self.remove_first(self.first())
+        self._is_long = False
+        self._tournament.clear()
+
     def first(self) -> Event:
         if self._is_long and self.size > 0:
             return self._tournament.first()

@@ -26,6 +26,10 @@ class Period:
         self.in_ring = False
         self.time_led: Final = ledger.tally()
 
+    def rewind(self) -> None:
+        self.active = self.in_ring = False
+        self.began = self.ended = -1.0
+
 
 @final
 class Bottleneck:
@@ -37,7 +41,6 @@ class Bottleneck:
 
     def __init__(self, ledger: Ledger) -> None:
         nobody = Period(ledger)  # marks the ring's ends, and leads while no station is active
-        nobody.before = nobody.after = nobody
         nobody.active = True
         nobody.began = math.nan  # so it ties with none
         self._nobody: Final = nobody
@@ -46,6 +49,10 @@ class Bottleneck:
         self._since = 0.0
         self._in_doubt = True
         self._stations: i64 = 0
+
+    def rewind(self) -> None:
+        self._leader = self._nobody.before = self._nobody.after = self._nobody
+        self._since, self._in_doubt = 0.0, True
 
     def admit(self, period: Period) -> None:
         """Enter a station, in the model's order."""

@@ -30,6 +30,12 @@ class Calendar:
         self._tasks_added: i64 = 0
         self._tasks_done: i64 = 0
 
+    def rewind(self) -> None:
+        self.now = 0.0
+        self._agenda.clear()
+        self._tasks = vec[Task]()
+        self._tasks_added = self._tasks_done = 0
+
     def is_empty(self) -> bool:
         return self._agenda.size == 0
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, trait
 
 UNSET: Final = -1.0
 
@@ -26,6 +26,14 @@ class Event(Task):
 
     def is_set(self) -> bool:
         return self.order >= 0
+
+
+@trait
+class Starter:
+    """Something that sets the first events of a replication."""
+
+    def start(self) -> None:
+        raise NotImplementedError
 
 
 class Watcher:

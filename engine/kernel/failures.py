@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Final, final
 
-from engine.kernel.events import Event
+from engine.kernel.events import Event, Starter
+from engine.kernel.plan import Plan
 from engine.kernel.resources import Resource
 from engine.kernel.units import Unit
 from engine.kernel.world import World
@@ -12,7 +13,7 @@ from engine.model.resources import Failure
 
 
 @final
-class FailureCycle(Event):
+class FailureCycle(Event, Starter):
     """Uptime, failure, repair and again, for one unit or for all units of a resource together."""
 
     def __init__(
@@ -32,7 +33,7 @@ class FailureCycle(Event):
         self._nobody = world.nobody
         self._struck = False
 
-    def start(self) -> None:
+    def connect(self) -> None:
         for unit in self._units:
             if self._by_count:
                 unit.counting = (*unit.counting, self)
@@ -42,6 +43,9 @@ class FailureCycle(Event):
             self._resource.follows_jobs = self._resource.follows_jobs or self._by_count
             if self.interrupts or len(unit.wearing) > 0:
                 unit.fragile = 1
+
+    def start(self) -> None:
+        self._struck = False
         self._begin_uptime()
 
     def use_up(self, amount: float) -> None:
@@ -101,14 +105,22 @@ class FailureCycle(Event):
 
 
 @final
-class Shifts(Event):
+class Shifts(Event, Starter):
     """Follows a capacity schedule. No job is interrupted: a busy unit leaves when it is free."""
 
-    def __init__(self, resource: Resource, steps: Iterator[tuple[float, float]]) -> None:
+    _steps: Iterator[tuple[float, float]]
+    _coming: float
+
+    def __init__(self, resource: Resource, schedule: str, plan: Plan) -> None:
         super().__init__()
         self._resource = resource
-        self._steps = steps
-        self._coming = next(steps)[1]
+        self._schedule = schedule
+        self._plan = plan
+
+    def start(self) -> None:
+        self._steps = self._plan.steps(self._schedule)
+        self._coming = next(self._steps)[1]
+        self.fire()
 
     def fire(self) -> None:
         self._resource.roster = int(self._coming)

@@ -6,20 +6,14 @@ from engine.kernel.statistics import ratio
 from engine.kernel.world import World
 
 
-def figures(world: World, growth: float) -> list[float]:
-    """In the order of the plan's keys. `growth` is that of WIP, which the replication measures."""
-    kpis = Sheet(wants_keys=not world.plan.keys)
-    _report(world, growth, kpis)
-    world.plan.keys.extend(kpis.keys)
-    return kpis.values
-
-
-def _report(world: World, growth: float, kpis: Sheet) -> None:
+def figures(world: World, growth: float, fixed_costs: list[tuple[str, float]]) -> list[float]:
+    """In the order of the world's keys. `growth` is that of WIP, which the replication measures."""
+    kpis = Sheet(wants_keys=not world.keys)
     used = [pool for pool in world.pools.values() if isinstance(pool, Resource) and pool.is_used]
     world.population.report(kpis)
     kpis.put("WIP Growth (per time unit)", growth)
     _report_queues(world, used, kpis)
-    _report_costs(world, used, kpis)
+    _report_costs(world, used, fixed_costs, kpis)
     for block in world.blocks.values():
         block.report(kpis)
     for pool in world.pools.values():
@@ -33,6 +27,8 @@ def _report(world: World, growth: float, kpis: Sheet) -> None:
     for name, statistic in world.statistics.items():
         kpis.put(name, statistic.result())
     _report_segments(world, kpis)
+    world.keys.extend(kpis.keys)
+    return kpis.values
 
 
 def _report_queues(world: World, used: list[Resource], kpis: Sheet) -> None:
@@ -46,11 +42,13 @@ def _report_queues(world: World, used: list[Resource], kpis: Sheet) -> None:
     kpis.put("Avg Resource Usage %", sum(usages, 0.0) / max(1, len(usages)))
 
 
-def _report_costs(world: World, used: list[Resource], kpis: Sheet) -> None:
+def _report_costs(
+    world: World, used: list[Resource], fixed_costs: list[tuple[str, float]], kpis: Sheet
+) -> None:
     resources = sum([sum(each.costs()) for each in used], 0.0)
     holding = world.population.holding.total
     items = {name: tally.total for name, tally in world.cost_items.items()}
-    for name, amount in world.fixed_costs:
+    for name, amount in fixed_costs:
         items[name] = items.get(name, 0.0) + amount
     total = resources + holding + sum(items.values(), 0.0) + world.assigned_costs.total
     kpis.put("Total Resource Cost", resources)

@@ -69,6 +69,10 @@ class Fleet(Resource):
         self._parks = spec.park == "home"
         self._last_selected: i64 = -1
 
+    def rewind(self) -> None:
+        super().rewind()
+        self._last_selected = -1
+
     def mover_of(self, part: Part) -> Mover:
         mover = part.unit_of(self)
         assert isinstance(mover, Mover)

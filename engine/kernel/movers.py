@@ -56,6 +56,11 @@ class Mover(Unit):
         self._hop_started = 0.0
         self._stays: Tally | None = None
 
+    def rewind(self) -> None:
+        super().rewind()
+        self.node, self.activity, self.about_to_leave = self.home, IDLE, False
+        self.activity_began = self.freed_at = self._booked_until = self._leg_length = 0.0
+
     def do(self, activity: i64) -> None:
         """Change activity, which ends any leg that it is on."""
         if self._leg_length > 0:

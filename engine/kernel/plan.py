@@ -1,4 +1,4 @@
-"""What is worked out once for a model and serves all its replications."""
+"""What is worked out from a model as a whole, before its blocks are made."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,9 +6,7 @@ from copy import copy
 from itertools import tee
 from typing import Final, final
 
-from engine.kernel.itinerary import Itinerary
 from engine.kernel.network import Roads
-from engine.kernel.scope import Scope
 from engine.model.blocks import Batch, Conveyor, Create, Match, Process, Queueing, Release
 from engine.model.flow import Flow
 from engine.model.graphs import finishing_order
@@ -37,23 +35,14 @@ class Plan:
             for block in model.blocks
         }
         self.roads: Final = Roads(model)
-        self.scope = Scope(model, self.roads.distance)
         self.holding_costs = {
             kind.name.upper(): kind.holding_cost for kind in model.part_types if kind.holding_cost
         }
-        self.keys: Final[list[str]] = []  # of the KPIs, once a replication has reported them
-        self._itinerary: Itinerary | None = None
         self._weeks = {
             each.name: tee(steps(model, each.name), 1)[0]
             for each in model.schedules
             if each.weekly is not None
         }
-
-    def itinerary(self) -> Itinerary:
-        """It gives parts three attributes, so a block must ask for it before any part is made."""
-        if self._itinerary is None:
-            self._itinerary = Itinerary(self.scope)
-        return self._itinerary
 
     def steps(self, schedule: str) -> Iterator[tuple[float, float]]:
         """Calendar arithmetic is slow, so replications share the steps of a weekly schedule."""

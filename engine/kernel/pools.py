@@ -37,6 +37,12 @@ class Pool(Task, Gauge, Statistic):
     def restart(self, now: float) -> None:
         self.seizes = 0.0
 
+    def rewind(self) -> None:
+        self.restart(0.0)
+        self.wanted = 0
+        for lane in self.lanes:
+            lane.queue.clear()
+
     def offer(self, lane: Lane) -> Resource | None:
         """The resource that can serve a new request at once, if any."""
         raise NotImplementedError

@@ -7,34 +7,38 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from engine.kernel.part import Part
+from engine.kernel.queues import GAP
 from engine.kernel.scope import Scope
 from engine.kernel.sheet import Sheet
 from engine.kernel.spread import Spread
-from engine.kernel.statistics import Ledger, ratio
+from engine.kernel.statistics import Ledger, Statistic, ratio
 from engine.limits import MAX_PARTS
 from engine.problems import run_error
 
 
 @final
-class PartType:
-    def __init__(self, name: str, code: float, holding_cost: float, ledger: Ledger) -> None:
+class PartType(Statistic):
+    def __init__(self, name: str, code: float, holding_cost: float) -> None:
         self.name = name
         self.code = code
         self.holding_cost = holding_cost
-        self.created: Final = ledger.tally()
+        self.created = 0.0
         self.times: Final = Spread()
-        ledger.keep(self.times)
-        self.costs: Final = ledger.tally()
+        self._cost = 0.0
+
+    def restart(self, now: float) -> None:
+        self.created = self._cost = 0.0
+        self.times.restart(now)
 
     def complete(self, time: float, cost: float) -> None:
         self.times.add(time)
-        self.costs.total += cost
+        self._cost += cost
 
     def report(self, kpis: Sheet) -> None:
         times = self.times
         times.sort_in()
         kpis.row("entity", self.name)
-        kpis.put("Total Created", self.created.count)
+        kpis.put("Total Created", self.created)
         kpis.put("Total Completed", times.count)
         kpis.put("Avg Time", ratio(times.total, times.count))
         kpis.put("Min Time", times.smallest if times.count else math.nan)
@@ -42,8 +46,8 @@ class PartType:
         kpis.put("P95 Time", times.quantile(0.95))
         kpis.put("P99 Time", times.quantile(0.99))
         kpis.put("Std Time", times.deviation())
-        kpis.put("Avg Cost", ratio(self.costs.total, times.count))
-        kpis.put("Total Cost", self.costs.total)
+        kpis.put("Avg Cost", ratio(self._cost, times.count))
+        kpis.put("Total Cost", self._cost)
 
 
 @final
@@ -53,7 +57,7 @@ class Population:
         self.ledger: Final = ledger
         self.calendar: Final = ledger.calendar
         self.parts: list[Part] = []  # in the system or spare
-        self.named_types: Final[dict[str, PartType]] = {}
+        self.named_types: Final[dict[float, PartType]] = {}
         self.wip: Final = ledger.level()
         self.created: Final = ledger.tally()
         self.completed: Final = ledger.tally()  # times in the system, like the next two
@@ -71,14 +75,16 @@ class Population:
     def type_named(self, name: str) -> PartType:
         """For blocks to call as they are made. Only these types have KPIs of their own."""
         kind = self.type_of(self.scope.text(name.upper()))
-        self.named_types[kind.name] = kind
+        if kind.code not in self.named_types:
+            self.named_types[kind.code] = kind
+            self.ledger.keep(kind)
         return kind
 
     def type_of(self, code: float) -> PartType:
         kind = self._types.get(code)
         if kind is None:
             name = self.scope.spell(code)
-            kind = PartType(name, code, self._holding_costs.get(name, 0.0), self.ledger)
+            kind = PartType(name, code, self._holding_costs.get(name, 0.0))
             self._types[code] = kind
         return kind
 
@@ -128,14 +134,14 @@ class Population:
         self.wip.add(self.calendar.now, sign)
         if part.counted:
             self.created.count += sign
-            part.kind.created.count += sign
+            part.kind.created += sign
 
     def retype(self, part: Part, kind: PartType) -> None:
         if part.presence > 0:
             self.pay_holding(part)
             if part.counted:
-                part.kind.created.count -= 1
-                kind.created.count += 1
+                part.kind.created -= 1
+                kind.created += 1
         part.kind = kind
         part.e_type = kind.code
 
@@ -201,9 +207,12 @@ class Population:
                     for each in [part, *part.contents()]:
                         self.pay_holding(each)
 
-    def abandon(self) -> None:
-        self.parts = []
-        self._spare = vec[Part]()
+    def rewind(self) -> None:
+        for part in self.parts:
+            part.later = GAP  # or a machine's last part could keep a whole chain of them alive
+        self.parts, self._spare = [], vec[Part]()
+        self._spares = self._last_id = 0
+        self._types = self.named_types.copy()  # the codes of the others may be used again
 
     def restart(self) -> None:
         for part in self.parts:

@@ -28,8 +28,7 @@ class WaitingLine:
     def parts(self) -> list[Part]:
         raise NotImplementedError
 
-    def abandon(self) -> None:
-        """Let go of the parts, once the replication is over."""
+    def clear(self) -> None:
         raise NotImplementedError
 
 
@@ -86,8 +85,9 @@ class Queue(WaitingLine):
                 found.append(part)
         return found
 
-    def abandon(self) -> None:
-        self._slots = vec[Part]()
+    def clear(self) -> None:
+        self._slots, self._mask = vec[Part](), -1
+        self._head = self._tail = self.size = 0
 
     def _skip_gaps(self) -> None:
         while self._head < self._tail and self._slots[self._head & self._mask] is GAP:
@@ -115,7 +115,7 @@ class RankedQueue(WaitingLine):
 
     def __init__(self) -> None:
         super().__init__()
-        self._tournament = Tournament()
+        self._tournament: Final = Tournament()
 
     def push(self, part: Part) -> None:
         part.position = self._tournament.add(part, part.rank, part.ticket)
@@ -136,8 +136,9 @@ class RankedQueue(WaitingLine):
     def parts(self) -> list[Part]:
         return cast(list[Part], self._tournament.entries())
 
-    def abandon(self) -> None:
-        self._tournament = Tournament()
+    def clear(self) -> None:
+        self._tournament.clear()
+        self.size = 0
 
 
 def goes_before(part: Part, other: Part) -> bool:

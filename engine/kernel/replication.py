@@ -10,9 +10,7 @@ from mypy_extensions import i64
 from engine.kernel.blocks.base import endless_loop
 from engine.kernel.deadlock import check_for_knot, check_for_standstill
 from engine.kernel.figures import figures
-from engine.kernel.plan import Plan
 from engine.kernel.resources import Resource
-from engine.kernel.wiring import wire
 from engine.kernel.world import World
 from engine.limits import MAX_EVENTS_AT_ONCE
 from engine.problems import RunError, run_error
@@ -25,15 +23,17 @@ SLICE: Final = 100_000
 class Replication:
     def __init__(
         self,
-        plan: Plan,
+        world: World,
         seed: int,
         number: int,
         run_length: float | None,
         pulse: Callable[[], None],
     ) -> None:
-        world = World(plan)
-        plan.scope.start(seed, number, world.calendar, world.gauges, run_length or 0.0)
-        wire(world)
+        world.rewind()
+        world.scope.start(seed, number, run_length or 0.0)
+        for starter in world.starters:
+            starter.start()
+        self._fixed_costs = [(name, cost.value(world.nobody)) for name, cost in world.fixed_costs]
         self.world = world
         self._calendar = world.calendar
         self._resources = [pool for pool in world.pools.values() if isinstance(pool, Resource)]
@@ -84,13 +84,6 @@ class Replication:
         calendar.now = until
         return True
 
-    def abandon(self) -> None:
-        """Free a backlog of parts at once. The garbage collector would go through them thrice."""
-        self.world.population.abandon()
-        for pool in self.world.pools.values():
-            for lane in pool.lanes:
-                lane.queue.abandon()
-
     def _run_slice(self, until: float) -> bool:
         try:
             return self._calendar.run(until, SLICE)
@@ -128,4 +121,4 @@ class Replication:
 
     def kpis(self) -> list[float]:
         self._catch_up()
-        return figures(self.world, self._growth)
+        return figures(self.world, self._growth, self._fixed_costs)

@@ -21,25 +21,35 @@ class Resource(Pool):
     def __init__(self, spec: Rostered, units: list[Unit], world: World) -> None:
         super().__init__(spec.name, world)
         self.held: i64 = 0
-        self.free: i64 = len(units)
+        self.free: i64 = 0
         self.follows_jobs = spec.schedule is not None  # a job's end may take its unit out
         self.charges_parts = spec.cost_busy > 0 or spec.cost_per_use > 0
         self.finishes_jobs = False  # whatever a failure says
         self.times: Final = world.ledger.by_state()
-        self._present: i64 = len(units)  # not off shift
-        self._slack: i64 = len(units)  # starved or blocked
+        self._present: i64 = 0  # not off shift
+        self._slack: i64 = 0  # starved or blocked
         self.period: Final = Period(world.ledger)
         self._bottleneck: Final = world.bottleneck
-        self.free_units: Final = vec[Unit](units[::-1])  # a stack, `free` high
+        self.free_units: Final = vec[Unit](units)  # a stack, `free` high
         self.units = units
         self.sets = vec[Pool]()
-        self.roster: i64 = len(units)  # units that the shift asks for
+        self.roster: i64 = 0  # units that the shift asks for
         self.most_rostered: i64 = len(units)
         self.pending: list[FailureCycle] = []  # struck, and waiting for jobs to finish
         self._cost_busy = spec.cost_busy
         self._cost_per_use = spec.cost_per_use
         self._cost_idle = spec.cost_idle
         self.members = [self]
+
+    def rewind(self) -> None:
+        super().rewind()
+        self.held = self.free = 0
+        self._present = self._slack = self.roster = len(self.units)
+        self.pending.clear()
+        self.period.rewind()
+        for unit in reversed(self.units):
+            unit.rewind()
+            self.stack(unit)
 
     def is_contested(self) -> bool:
         wanted = self.wanted

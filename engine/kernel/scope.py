@@ -1,7 +1,7 @@
 """The expressions of one model, with the variables, texts and random streams that they share."""
 
 from collections.abc import Callable
-from typing import Final, final
+from typing import final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from engine.kernel.calendar import Calendar
 from engine.kernel.expressions import state
 from engine.kernel.expressions.builder import Builder
-from engine.kernel.expressions.node import LARGEST, Expr, Gauge
+from engine.kernel.expressions.node import LARGEST, Expr
 from engine.kernel.expressions.operators import Remembered
 from engine.kernel.expressions.site import Site
 from engine.kernel.expressions.state import CONTEXT_NAMES, State
@@ -34,8 +34,6 @@ from engine.model.formulas import formulas
 from engine.model.schema import Model
 from engine.problems import did_you_mean
 
-_NO_CALENDAR: Final = Calendar()
-
 
 @final
 class Scope(State):
@@ -44,8 +42,10 @@ class Scope(State):
     `where` is the path of an expression. It names the expression in errors, and keys its streams.
     """
 
-    def __init__(self, model: Model, distance: Callable[[str, str], float]) -> None:
-        super().__init__(_NO_CALENDAR)
+    def __init__(
+        self, model: Model, calendar: Calendar, distance: Callable[[str, str], float]
+    ) -> None:
+        super().__init__(calendar)
         self.model = model
         self.distance = distance
         self.texts = Texts()
@@ -63,30 +63,12 @@ class Scope(State):
         if any(name in model.parameters or name in model.variables for name in CONTEXT_NAMES):
             self.contexts = {where: formula.context for where, _, formula in formulas(model)}
 
-    def start(
-        self,
-        seed: int,
-        replication: int,
-        calendar: Calendar,
-        gauges: dict[str, Gauge],
-        horizon: float,
-    ) -> None:
-        """Begins a replication. `gauges` may be filled later, before anything is evaluated."""
-        self.finish()
-        self.calendar = calendar
-        self.gauges = gauges
+    def start(self, seed: int, replication: int, horizon: float) -> None:
         self.horizon = horizon
         for index, value in enumerate(self.initial):
             self.variables[index] = value
         self.texts.forget_passing()
         self.seeds.start(seed, replication)
-
-    def finish(self) -> None:
-        """Lets go of the replication, so that its memory can be freed."""
-        self.calendar = _NO_CALENDAR
-        self.gauges = {}
-        for reading in self.readings:
-            reading.gauge = None
 
     def expression(self, source: float | str, where: str) -> Expr:
         """An expression that may give a number or text."""

@@ -33,6 +33,10 @@ class ResourceSet(Pool):
         self._chance: Final = world.scope.uniform(f"resource_sets.{spec.name}.rule")
         self._last: i64 = -1
 
+    def rewind(self) -> None:
+        super().rewind()
+        self._last = -1
+
     def offer(self, lane: Lane) -> Resource | None:
         best: i64 = -1
         best_score = 0.0

@@ -83,6 +83,10 @@ class Space(Task, Statistic):
         self._entries = 0.0
         self._time_full = 0.0
 
+    def rewind(self) -> None:
+        self.restart(0.0)
+        self._waiting.clear()
+
     def report(self, kpis: Sheet) -> None:
         full = self._time_full
         if self.content.value == self.capacity:

@@ -3,7 +3,7 @@
 import math
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr, trait
 
 from engine.kernel.calendar import Calendar
@@ -25,6 +25,10 @@ class Statistic:
 
     def restart(self, now: float) -> None:
         raise NotImplementedError
+
+    def rewind(self) -> None:
+        """Also forget what outlasts a warm-up."""
+        self.restart(0.0)
 
 
 @final
@@ -56,6 +60,10 @@ class Level(Statistic):
         self.since = now
         self._area = 0.0
         self._peak = 0.0
+
+    def rewind(self) -> None:
+        self.value = 0.0
+        self.restart(0.0)
 
 
 @final
@@ -115,6 +123,10 @@ class Stays(Statistic):
         self.total = 0.0
         self._area = -self.present * now
 
+    def rewind(self) -> None:
+        self.present = 0.0
+        self.restart(0.0)
+
 
 @final
 @mypyc_attr(acyclic=True)
@@ -167,7 +179,7 @@ class Ledger:
     def __init__(self, calendar: Calendar) -> None:
         self.calendar: Final = calendar
         self.start = 0.0
-        self._statistics: list[Statistic] = []
+        self._statistics = vec[Statistic]()
 
     def level(self) -> Level:
         level = Level()
@@ -195,7 +207,7 @@ class Ledger:
         return sums
 
     def keep(self, statistic: Statistic) -> None:
-        self._statistics.append(statistic)
+        self._statistics = append(self._statistics, statistic)
 
     def length(self) -> float:
         return self.calendar.now - self.start
@@ -207,3 +219,8 @@ class Ledger:
         self.start = self.calendar.now
         for statistic in self._statistics:
             statistic.restart(self.start)
+
+    def rewind(self) -> None:
+        self.start = 0.0
+        for statistic in self._statistics:
+            statistic.rewind()

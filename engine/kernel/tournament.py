@@ -31,6 +31,12 @@ class Tournament:
         self._unused_count: i64 = 0
         self._left: i64 = -1  # a slot whose matches can wait: most often the next entry takes it
 
+    def clear(self) -> None:
+        self._leaves = 1
+        self._ranks, self._keys = vec[float]([math.inf] * 2), vec[i64]([NO_KEY] * 2)
+        self._entries, self._unused = vec[Event](), vec[i64]()
+        self._unused_count, self._left = 0, -1
+
     def add(self, entry: Event, rank: float, ticket: i64) -> i64:
         """Returns the entry's slot. The lowest rank comes first, then the lowest ticket."""
         slot = self._left

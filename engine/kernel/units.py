@@ -43,6 +43,11 @@ class Unit(Event):
         self.wearing: tuple[FailureCycle, ...] = ()
         self.counting: tuple[FailureCycle, ...] = ()
 
+    def rewind(self) -> None:
+        self.state, self.since = STARVED, 0.0
+        self.held = self.escorting = False
+        self.stops = self.halts = 0
+
     def is_working(self) -> bool:
         return self.state == WORKING
 

@@ -1,4 +1,4 @@
-"""Turns a checked model into the objects of one replication."""
+"""Turns a checked model into the objects that run it."""
 
 from collections.abc import Callable
 from typing import Any, Final, final
@@ -9,10 +9,12 @@ from engine.kernel.blocks import conveyor, grouping, holds, logic, plain, proces
 from engine.kernel.blocks.base import Block, Forwarder
 from engine.kernel.blocks.sources import create
 from engine.kernel.blocks.transport import Transport
+from engine.kernel.events import Starter
 from engine.kernel.expressions.node import Expr, Gauge
 from engine.kernel.failures import FailureCycle, Shifts
 from engine.kernel.fleets import Fleet
 from engine.kernel.part import Part
+from engine.kernel.plan import Plan
 from engine.kernel.resources import Resource
 from engine.kernel.sets import ResourceSet
 from engine.kernel.units import Unit
@@ -46,10 +48,10 @@ BLOCKS: Final[dict[str, Callable[[Any, World], Block]]] = {
 }
 
 
-def wire(world: World) -> None:
-    model = world.model
+def wire(plan: Plan) -> World:
+    model, world = plan.model, World(plan)
     world.forwarder = Forwarder("", world)
-    of_plain_stations = set(world.plan.plain.values())
+    of_plain_stations = set(plan.plain.values())
     for resource in model.all_resources:
         _add(_resource(resource, resource.name in of_plain_stations, world), resource, world)
     for fleet in model.fleets:
@@ -61,21 +63,24 @@ def wire(world: World) -> None:
     for spec in model.blocks:
         world.blocks[spec.name] = BLOCKS[spec.type](spec, world)
     for name, block in world.blocks.items():
-        _link(block, world.plan.links[name], world)
+        _link(block, plan.links[name], world)
         if isinstance(block, Gauge):
-            world.gauges[name] = block
-    world.gauges.update(world.pools)
+            world.scope.gauges[name] = block
+        if isinstance(block, Starter):
+            world.starters.append(block)
+    world.scope.gauges.update(world.pools)
     for block in world.blocks.values():
-        block.start()
-    if world.plan.always_drains:
+        block.connect()
+    if plan.always_drains:
         for block in world.blocks.values():
             if isinstance(block, plain.PlainProcess):
                 block.meet_neighbours()
     for failure in model.all_failures:
-        _start_failure(failure, world)
+        _add_failure(failure, world)
     for cost in model.fixed_costs:
         amount = world.scope.number(cost.amount, f"fixed_costs.{cost.name}.amount")
-        world.fixed_costs.append((cost.name, amount.value(world.nobody)))
+        world.fixed_costs.append((cost.name, amount))
+    return world
 
 
 def _link(block: Block, links: list[tuple[str, float | str | None]], world: World) -> None:
@@ -110,7 +115,7 @@ def _add(resource: Resource, spec: resources.Rostered, world: World) -> None:
     if spec.schedule is not None:
         peak = int(schedule_named(world.model, spec.schedule).peak)
         resource.most_rostered = min(peak, len(resource.units))
-        Shifts(resource, world.plan.steps(spec.schedule)).fire()
+        world.starters.append(Shifts(resource, spec.schedule, world.plan))
 
 
 def _add_set(spec: resources.ResourceSet, world: World) -> None:
@@ -121,12 +126,14 @@ def _add_set(spec: resources.ResourceSet, world: World) -> None:
         member.sets = append(member.sets, group)
 
 
-def _start_failure(spec: resources.Failure, world: World) -> None:
+def _add_failure(spec: resources.Failure, world: World) -> None:
     for name in spec.resources:
         for resource in world.pools[name].members:
             groups = [resource.units] if spec.all_units else [[unit] for unit in resource.units]
             for index, units in enumerate(groups):
-                FailureCycle(spec, resource, units, f"{resource.name}#{index}", world).start()
+                cycle = FailureCycle(spec, resource, units, f"{resource.name}#{index}", world)
+                cycle.connect()
+                world.starters.append(cycle)
 
 
 @final

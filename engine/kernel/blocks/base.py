@@ -37,8 +37,11 @@ class Block(Event):
     def where(self) -> str:
         return f"blocks.{self.name}"
 
-    def start(self) -> None:
-        """Called at time 0, when all blocks exist and are linked."""
+    def connect(self) -> None:
+        """Called once, when all blocks exist and are linked."""
+
+    def rewind(self) -> None:
+        """Forget what a replication has changed, apart from statistics and timers."""
 
     def enter(self, part: Part) -> Block | None:
         """Receive a part. Return where it goes straight on to, or None if it stays for now."""

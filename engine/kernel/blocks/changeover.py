@@ -21,9 +21,12 @@ class Changeover:
         self._time = scope.time(spec.setup or 0.0, where + ".setup")
         self._cost = scope.number(spec.setup_cost or 0.0, where + ".setup_cost")
         self._key_of = scope.expression(spec.setup_key, where + ".setup_key")
-        self._key = math.nan if spec.initial_key is None else scope.literal(spec.initial_key)
-        self._previous_key = math.nan
+        self._first_key = math.nan if spec.initial_key is None else scope.literal(spec.initial_key)
+        self._key = self._previous_key = math.nan
         self._drawn = scope.slot("setup time")  # kept on the part, as setups can overlap
+
+    def rewind(self) -> None:
+        self._key, self._previous_key = self._first_key, math.nan
 
     def is_due(self, part: Part) -> bool:
         """Whether the part's key differs from that of the job before. It is the key from now on."""

@@ -41,10 +41,15 @@ class Conveyor(Holder):
         self._end_reached = 0.0
         self._at_end = world.nobody
 
-    def start(self) -> None:
+    def connect(self) -> None:
         if self._exit_resource is not None:
             self._exit = Lane(self, self.world.pools[self._exit_resource], 1, 0)
             self._exit.open()
+
+    def rewind(self) -> None:
+        self._boarding.clear()
+        self._riders.clear()
+        self._next_boarding = self._next_exit = self._stood_still = 0.0
 
     def enter(self, part: Part) -> Block | None:
         part.block = self

@@ -40,6 +40,9 @@ class Batch(Block, Gauge):
         self._store: Final = world.store(f"{spec.name}_batch")
         self._group: list[Part] = []
 
+    def rewind(self) -> None:
+        self._group = []
+
     def enter(self, part: Part) -> Block | None:
         part.block = self
         self._store.put(part)
@@ -82,8 +85,12 @@ class Match(Block, Gauge):
         self._slot: i64 = -1 if spec.match_on is None else world.scope.slot(spec.match_on)
         self._stores = [world.store(f"{spec.name}_match_store_{i}") for i in range(count)]
         self._assigned = {name.upper(): index for name, index in spec.stores.items()}
-        self._types_stored: list[dict[PartType, int]] = [{} for _ in range(count)]
+        self._types_stored: list[dict[PartType, int]] = []
         self._waiting: dict[float, dict[PartType, deque[Part]]] = {}  # by `match_on`
+
+    def rewind(self) -> None:
+        self._types_stored = [{} for _ in self._stores]
+        self._waiting = {}
 
     def enter(self, part: Part) -> Block | None:
         part.block = self

@@ -25,6 +25,9 @@ class Hold(Block, Gauge):
         self.queue: Final = Queue()
         self.store: Final = world.store(f"{spec.name}_hold")
 
+    def rewind(self) -> None:
+        self.queue.clear()
+
     def enter(self, part: Part) -> Block | None:
         part.block = self
         part.ticket = self.world.next_ticket()
@@ -64,12 +67,17 @@ class ConditionHold(Hold):
         self._read = read
         self._stale = False
 
-    def start(self) -> None:
+    def connect(self) -> None:
         world, read = self.world, self._read
         variables = world.model.variables if read.any_state else read.variables
-        gauges = world.gauges if read.any_state else read.gauges
+        gauges = world.scope.gauges if read.any_state else read.gauges
         self._inputs.watch(list(variables), list(gauges))
         self.calendar.watchers = append(self.calendar.watchers, Retest(self))
+
+    def rewind(self) -> None:
+        super().rewind()
+        self._inputs.forget()
+        self._stale = False
 
     def enter(self, part: Part) -> Block | None:
         passes = self._until.holds(part)
@@ -134,8 +142,10 @@ class Inputs:
 
     def watch(self, variables: list[str], gauges: list[str]) -> None:
         self._variables = vec[i64]([self._world.scope.variable(name) for name in variables])
-        self._gauges = [self._world.gauges[name] for name in gauges]
-        self._seen = vec[float]([math.nan] * (len(variables) + 4 * len(gauges)))
+        self._gauges = [self._world.scope.gauges[name] for name in gauges]
+
+    def forget(self) -> None:
+        self._seen = vec[float]([math.nan] * (len(self._variables) + 4 * len(self._gauges)))
 
     def changed(self) -> bool:
         self._next = 0
@@ -170,7 +180,7 @@ class Signal(Block):
         self._duration: Final = world.duration_of(spec.name, spec.duration)
         self._holds: list[Hold] = []
 
-    def start(self) -> None:
+    def connect(self) -> None:
         holds = [block for block in self.world.blocks.values() if isinstance(block, Hold)]
         self._holds = [each for each in holds if each.signal == self._signal]
 

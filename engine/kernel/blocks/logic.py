@@ -10,7 +10,7 @@ from mypy_extensions import i64
 from engine.kernel.blocks.base import Block
 from engine.kernel.expressions.node import Expr, is_text
 from engine.kernel.part import Part
-from engine.kernel.statistics import Ledger
+from engine.kernel.statistics import Ledger, Statistic
 from engine.kernel.world import World
 from engine.model import blocks as model
 from engine.model.expressions import parse
@@ -47,7 +47,7 @@ class Assignment:
             for name in _texts_given(scope.known.fold(parse(source))):
                 world.population.type_named(name)  # so that it has KPIs
         elif self.kind == SEQUENCE:
-            world.plan.itinerary()  # now, before any part is made
+            world.itinerary()  # now, before any part is made
         self.source: Final = (scope.number if self.kind == COST else scope.expression)(
             source, where
         )
@@ -74,7 +74,7 @@ class Assign(Block):
             elif step.kind == TYPE:
                 world.population.retype(part, world.population.type_of(world.scope.upper(value)))
             elif step.kind == SEQUENCE:
-                world.plan.itinerary().begin(part, value)
+                world.itinerary().begin(part, value)
             else:
                 world.assigned_costs.total += value - part.cost
                 part.charge(value - part.cost)
@@ -82,7 +82,7 @@ class Assign(Block):
 
 
 @final
-class UserStatistic:
+class UserStatistic(Statistic):
     """What the RECORD blocks with one statistic's name add to."""
 
     def __init__(self, kind: str, ledger: Ledger) -> None:
@@ -92,6 +92,13 @@ class UserStatistic:
         self._persists = kind == "time_persistent"
         self._values: Final = ledger.tally()
         self._level: Final = ledger.level()
+        self._last = math.nan
+        ledger.keep(self)
+
+    def restart(self, now: float) -> None:
+        """The gap from a part of the warm-up to the next one counts."""
+
+    def rewind(self) -> None:
         self._last = math.nan
 
     def add(self, value: float) -> None:

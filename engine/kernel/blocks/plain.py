@@ -63,8 +63,8 @@ class PlainProcess(Process):
         self._supply: SaturatedSource
         self._exit: Dispose
 
-    def start(self) -> None:
-        super().start()
+    def connect(self) -> None:
+        super().connect()
         assert isinstance(self.lane.queue, Queue)
         self._queue = self.lane.queue
         for machine in self._resource.units:
@@ -74,7 +74,7 @@ class PlainProcess(Process):
     def meet_neighbours(self) -> None:
         only_from, ahead = self.world.plan.only_from, self.next
         source = self.world.blocks.get(only_from.get(self.name, ""))
-        if isinstance(source, SaturatedSource) and source.next is self and source.arrivals_left < 0:
+        if isinstance(source, SaturatedSource) and source.next is self and source.is_endless:
             self._supply, self._has_supply = source, True
         if isinstance(ahead, Dispose) and not ahead.takes_time:
             self._exit, self._has_exit = ahead, True

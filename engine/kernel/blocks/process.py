@@ -53,8 +53,8 @@ class Process(Queueing):
         self.changeover: Final = changeover_for(work, world) if work and self._has_setups else None
         self.duration: Final = duration
 
-    def start(self) -> None:
-        super().start()
+    def connect(self) -> None:
+        super().connect()
         spec = self.spec
         if spec.hold_until_space:
             target = spec.space_of or self.world.model.targets[self.name][0]
@@ -69,6 +69,11 @@ class Process(Queueing):
             for member in self.lane.pool.members:
                 for unit in member.units:
                     unit.fragile = 1
+
+    def rewind(self) -> None:
+        super().rewind()
+        if self.changeover is not None:
+            self.changeover.rewind()
 
     def enter(self, part: Part) -> Block | None:
         part.block = self

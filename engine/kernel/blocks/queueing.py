@@ -54,7 +54,7 @@ class Queueing(Holder):
         self._reneges: Final = ledger.tally()
         self.waiting_inside = 0.0
 
-    def start(self) -> None:
+    def connect(self) -> None:
         if not self.seizes:
             return
         if self.machine is None:
@@ -64,6 +64,9 @@ class Queueing(Holder):
             self.lane.open()
         for member in self.lane.pool.members:
             self.world.bottleneck.admit(member.period)
+
+    def rewind(self) -> None:
+        self.waiting_inside = 0.0
 
     def call_for_worker(self) -> Call:
         spec = self.spec

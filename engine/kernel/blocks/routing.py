@@ -35,7 +35,7 @@ class Route(Block):
         super().__init__(spec.name, world)
         self._duration: Final = world.duration_of(spec.name, spec.duration)
         self._atlas: Final = None if spec.speed is None else world.plan.roads.at_speed(spec.speed)
-        self._itinerary: Final = world.plan.itinerary()
+        self._itinerary: Final = world.itinerary()
 
     def enter(self, part: Part) -> Block | None:
         part.accept()

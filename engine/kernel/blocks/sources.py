@@ -1,26 +1,33 @@
 """CREATE: the ways in which parts come."""
 
 import math
+from collections.abc import Iterator
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from engine.kernel.blocks.base import Block
 from engine.kernel.calendar import ROUNDING
+from engine.kernel.events import Starter
 from engine.kernel.part import Part
 from engine.kernel.world import World
 from engine.model import blocks as model
 
 
-class Source(Block):
+class Source(Block, Starter):
     def __init__(self, spec: model.Create, world: World) -> None:
         super().__init__(spec.name, world)
         self.population: Final = world.population
         self.start_time = spec.start_time
-        self.arrivals_left: i64 = spec.max_arrivals or -1  # never reaches 0 from below
+        self.is_endless = spec.max_arrivals == 0
+        self._arrivals: i64 = spec.max_arrivals or -1  # never reaches 0 from below
+        self.arrivals_left: i64 = 0
         self._kind: Final = world.population.type_named(spec.part_type)
         self._sequence = world.scope.text(spec.sequence or "")
-        self._itinerary: Final = None if spec.sequence is None else world.plan.itinerary()
+        self._itinerary: Final = None if spec.sequence is None else world.itinerary()
+
+    def rewind(self) -> None:
+        self.arrivals_left = self._arrivals
 
     def start(self) -> None:
         self.calendar.at(self.start_time, self)
@@ -65,6 +72,10 @@ class TimedSource(Source):
         self._made: i64 = 0  # of the arrival under way
         self._loses = spec.when_full == "lose"
         self._offered: Part | None = None
+
+    def rewind(self) -> None:
+        super().rewind()
+        self._made, self._offered = 0, None
 
     def plan_next(self) -> None:
         raise NotImplementedError
@@ -122,8 +133,7 @@ class GapSource(TimedSource):
         self._gap: Final = world.scope.time(
             spec.interarrival or 0.0, f"blocks.{spec.name}.interarrival"
         )
-        is_endless = spec.max_arrivals == 0
-        self._is_simple = is_endless and spec.parts_per_arrival == 1 and spec.when_full == "wait"
+        self._is_simple = self.is_endless and spec.parts_per_arrival == 1 and not self._loses
 
     def fire(self) -> None:
         if self._is_simple:
@@ -141,27 +151,35 @@ class ListSource(TimedSource):
     def __init__(self, spec: model.Create, world: World) -> None:
         super().__init__(spec, world)
         self._times = sorted(spec.times or [], reverse=True)
+        self._to_come: list[float] = []
 
     def start(self) -> None:
+        self._to_come = self._times.copy()
         self.plan_next()
 
     def plan_next(self) -> None:
-        if self._times:
-            self.arrive_at(self._times.pop())
+        if self._to_come:
+            self.arrive_at(self._to_come.pop())
 
 
 @final
 class ScheduleSource(TimedSource):
     """Poisson arrivals. As they have no memory, a gap may start again where the rate changes."""
 
+    _steps: Iterator[tuple[float, float]]
+    _next_rate: float
+
     def __init__(self, spec: model.Create, world: World) -> None:
         super().__init__(spec, world)
         self._gaps = world.scope.time("EXPO(1)", f"blocks.{spec.name}.schedule")
-        self._steps = world.plan.steps(spec.schedule or "")
-        self._rate = 0.0
-        self._changes_at = 0.0
-        self._next_rate = next(self._steps)[1]
+        self._schedule = spec.schedule or ""
+        self._rate = self._changes_at = 0.0
         self._arriving = False
+
+    def start(self) -> None:
+        self._steps = self.world.plan.steps(self._schedule)
+        self._changes_at, self._next_rate, self._arriving = 0.0, next(self._steps)[1], False
+        super().start()
 
     def fire(self) -> None:
         if self._arriving:

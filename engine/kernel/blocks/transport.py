@@ -103,19 +103,24 @@ class Transport(Holder):
         assert isinstance(fleet, Fleet)
         self._fleet: Final = fleet
         self._priority: i64 = spec.priority
-        self._itinerary: Final = world.plan.itinerary()
+        self._itinerary: Final = world.itinerary()
         self._destination: i64 = self._itinerary.numbers.get(spec.destination or "", NOWHERE)
         self._calls = vec[Call | None]()  # by station
         self._is_first = False  # of its fleet's blocks; that one reports the docks
         self._needs_nodes = world.model.network is not None
 
-    def start(self) -> None:
+    def connect(self) -> None:
         self._fleet.is_used = True
         shared = self.world.dispatches
         self._is_first = self._fleet.name not in shared
         if self._is_first:
             shared[self._fleet.name] = Dispatch(self._fleet)
         self._dispatch = shared[self._fleet.name]
+
+    def rewind(self) -> None:
+        for call in self._calls:
+            if call is not None:
+                self._fleet.lanes.remove(call)  # their order must not come from an earlier run
         self._calls = vec[Call | None]([None] * len(self.world.stations))
 
     def enter(self, part: Part) -> Block | None:

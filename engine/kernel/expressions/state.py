@@ -21,11 +21,10 @@ class State:
     """What expressions can read. The kernel sets the context names before it evaluates."""
 
     def __init__(self, calendar: Calendar) -> None:
-        self.calendar = calendar
+        self.calendar: Final = calendar
         self.horizon = 0.0
         self.variables = vec[float]()
         self.gauges: dict[str, Gauge] = {}
-        self.readings: list[Reading] = []
         self.queue_length = 0.0
         self.key = 0.0
         self.previous_key = 0.0
@@ -133,7 +132,6 @@ class Reading(Expr):
         self.name: Final = name
         self.gauge: Gauge | None = None
         self.found_by = 0.0
-        state.readings.append(self)
 
     def value(self, part: Part) -> float:
         name = self.name.value(part)
@@ -151,5 +149,5 @@ class Reading(Expr):
             hint = did_you_mean(name, gauges)
             raise self.site.error(f"There is no resource or store '{name}'.", hint)
         self.gauge = gauges[name]
-        self.found_by = code
+        self.found_by = code if self.site.texts.lasts(code) else math.nan
         return gauges[name]

@@ -14,14 +14,14 @@ class Bench:
     def __init__(self, distance=lambda a, b: math.inf, **sections):
         sections.setdefault("blocks", [{"name": "out", "type": "DISPOSE"}])
         self.model = Model(**sections)
-        self.scope = Scope(self.model, distance)
         self.calendar = Calendar()
-        self.gauges = {}
+        self.scope = Scope(self.model, self.calendar, distance)
+        self.gauges = self.scope.gauges
         self.part = Part(None, 8)
         self.start()
 
     def start(self, seed=0, replication=0):
-        self.scope.start(seed, replication, self.calendar, self.gauges, 100.0)
+        self.scope.start(seed, replication, 100.0)
 
     def set(self, attribute, value):
         self.part.attributes[self.scope.slot(attribute)] = self.scope.literal(value)

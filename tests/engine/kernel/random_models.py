@@ -8,6 +8,7 @@ from itertools import count
 
 from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
+from engine.kernel.wiring import wire
 from engine.problems import InputError, RunError
 from tests.engine.kernel.building import block, buffer, document, done, every, machine, saturated
 
@@ -279,9 +280,10 @@ def figures(model, short_cuts=True):
     plan = Plan(model)
     if not short_cuts:
         plan.plain = {}
+    world = wire(plan)
     try:
-        row = Replication(plan, 0, 0, 80.0, lambda: None).measure(80.0, 10.0)
+        row = Replication(world, 0, 0, 80.0, lambda: None).measure(80.0, 10.0)
     except RunError as error:
         return error.problems[0].code
-    assert len(set(plan.keys)) == len(plan.keys)
-    return dict(zip(plan.keys, row, strict=True))
+    assert len(set(world.keys)) == len(world.keys)
+    return dict(zip(world.keys, row, strict=True))

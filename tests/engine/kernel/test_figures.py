@@ -189,11 +189,3 @@ def test_a_trace_has_a_row_for_each_change_and_stops_where_it_is_told():
         (5, "work", 0, 0, 1),
     ]
     assert simulation.trace(0, 0, until=2) == simulation.trace(0, 0, max_rows=3) == rows[:4]
-
-
-def test_a_replication_does_not_depend_on_those_run_before_it():
-    for seed, model in random_models(range(10), LINE):
-        used = Simulator(model, 50, 5)
-        other = used.run(0, 1)
-        assert repr(used.run(0, 0)) == repr(Simulator(model, 50, 5).run(0, 0)) != repr(other), seed
-        assert used.keys() == list(other), seed

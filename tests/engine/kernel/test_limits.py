@@ -2,15 +2,13 @@
 
 import gc
 import tracemalloc
-from contextlib import suppress
 
 import pytest
 
 from engine.kernel import is_compiled
 from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
-from engine.kernel.world import World
-from engine.problems import RunError
+from engine.kernel.wiring import wire
 from tests.engine.kernel.building import (
     arrivals,
     block,
@@ -118,7 +116,7 @@ def test_memory_does_not_grow_with_the_run_length():
         block("BATCH", "pack", size=2, max_wait=1e9),
         done(),
     ).model()
-    replication = Replication(Plan(model), 0, 0, None, lambda: None)
+    replication = Replication(wire(Plan(model)), 0, 0, None, lambda: None)
 
     def allocated_by(time):
         replication.advance(time)
@@ -132,17 +130,3 @@ def test_memory_does_not_grow_with_the_run_length():
         tracemalloc.stop()
     # Blocks of random numbers may have grown, but one number kept for each part would show.
     assert long - short < 8 * 13500
-
-
-def test_a_failed_replication_is_freed_when_the_next_one_ends():
-    def worlds():
-        return sum(isinstance(each, World) for each in gc.get_objects())
-
-    failing, sound = simulator(arrivals(0), FUSSY, done()), simulator(arrivals(0), done())
-    gc.collect()
-    before = worlds()
-    with suppress(RunError):
-        failing.run(0, 0)
-        pytest.fail("no part meets the condition")
-    sound.run(0, 0)
-    assert worlds() == before

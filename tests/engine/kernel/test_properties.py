@@ -13,6 +13,7 @@ from pytest import approx
 from engine.kernel import is_compiled
 from engine.kernel.plan import Plan
 from engine.kernel.replication import Replication
+from engine.kernel.wiring import wire
 from engine.kpis import STATES
 from engine.problems import RunError
 from engine.simulator import Simulator
@@ -45,7 +46,7 @@ def rows(kpis, last_part):
 
 
 def start(model):
-    return Replication(Plan(model), 0, 0, None, lambda: None)
+    return Replication(wire(Plan(model)), 0, 0, None, lambda: None)
 
 
 def test_no_space_is_ever_over_capacity(runs):
