@@ -53,7 +53,8 @@ class Tournament:
 
     def first(self) -> Event:
         self._settle()
-        return self._entries[self._keys[1] & SLOT_MASK]
+        slot = self._keys[1] & SLOT_MASK
+        return self._entries[slot]
 
     def entries(self) -> list[Event]:
         self._settle()
@@ -96,6 +97,7 @@ class Tournament:
 
     def _replay(self, slot: i64, rank: float, key: i64) -> None:
         ranks, keys = self._ranks, self._keys
+        assert len(ranks) == len(keys)  # so the compiler checks each index once
         node = self._leaves + slot
         while node > 1:
             ranks[node] = rank
