@@ -2,6 +2,7 @@
 
 import re
 
+from engine.model.expressions import ExpressionError, parse
 from engine.model.fields import SECONDS
 
 _SHORT = {
@@ -43,5 +44,9 @@ def converted(value: float | str, unit: str, to: str) -> float | str:
     if unit == to:
         return value
     if isinstance(value, str):
+        try:
+            parse(value)
+        except ExpressionError:
+            return value  # so that the checks quote it as it was written
         return f"({value}) * {SECONDS[unit] / SECONDS[to]!r}"
     return float(f"{value * SECONDS[unit] / SECONDS[to]:.15g}")  # 0.7 h is 42 min, exactly

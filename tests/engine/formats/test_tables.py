@@ -198,6 +198,13 @@ def test_a_formula_that_failed_is_named_in_text_files_too(saved):
     assert problem.message == "The cell shows the error #DIV/0!."
 
 
+@pytest.mark.parametrize("cell", ["about 3", "1) + (2"])
+def test_a_time_that_cannot_be_read_is_quoted_without_its_conversion(saved, cell):
+    [problem] = validate(saved(f"station,time (min),mtbf (h),mttr (h)\nA,1,{cell},2\n"))
+    assert problem.where.startswith("line.csv:2:3")
+    assert problem.message.startswith(f"Cannot read '{cell}':")
+
+
 def test_a_merged_cell_is_not_taken_for_an_empty_one(saved):
     book = workbook(["station", "time", "machines"], ["A", 1, 2], ["B", 1])
     book.active.merge_cells("C2:C3")
