@@ -1,12 +1,13 @@
 """How time and memory follow the size of a job, and what a second worker brings."""
 
 import json
+import math
+import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
 
 import studies
@@ -14,6 +15,7 @@ from benchmarks.flows import closed_queue, line
 from benchmarks.timing import NAGA, Timer, call, command, in_turns, one_core, per_operation
 
 ROUNDS = 25
+WORKER_ROUNDS = 10
 
 # A child starts with its parent's peak, so a small process must launch the one that is measured.
 PEAK_KILOBYTES = """
@@ -88,15 +90,19 @@ def _memory(study: list[object]) -> None:
 
 
 def _workers(study: list[object]) -> None:
-    """Two separate commands with half the work each show the most that the machine can give."""
-    half = command(*study, "--replications", 300, "--workers", 1)
+    """The cores kept busy are our part of the gain. The rest is the pace that the host allows."""
+    one, two = (command(*study, "--replications", 600, "--workers", n) for n in (1, 2))
+    gains, cores = [], []
+    for _ in range(WORKER_ROUNDS):
+        alone, before = one(), _seconds_of_children()
+        together = two()
+        gains.append(alone / together)
+        cores.append((_seconds_of_children() - before) / together)
+    error = stdev(gains) / math.sqrt(WORKER_ROUNDS)
+    print(f"Two workers against one: {fmean(gains):.2f}x, with a standard error of {error:.2f}")
+    print(f"They keep {fmean(cores):.2f} cores busy")
 
-    def two_halves() -> None:
-        with ThreadPoolExecutor() as threads:
-            threads.submit(half)
-            threads.submit(half)
 
-    whole = [command(*study, "--replications", 600, "--workers", n) for n in (1, 2)]
-    one, two, apart = in_turns(3, [*whole, call(two_halves)])
-    print(f"One worker {one:.1f} s, two {two:.1f} s: {one / two:.2f}x")
-    print(f"Two commands side by side, with half each, {apart:.1f} s: {one / apart:.2f}x")
+def _seconds_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
