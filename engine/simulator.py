@@ -57,8 +57,11 @@ class Simulator:
         gc.disable()
         try:
             return self._start(seed, replication, pulse).measure(self.run_length, self.warmup)
+        except KeyboardInterrupt:
+            self._world = wire(self._world.plan)  # an interpreted kernel may stop in mid-step
+            raise
         finally:
-            self._world.rewind()  # which frees the parts
+            self._world.rewind()  # now, as it frees the parts
             if was_enabled:
                 gc.enable()
 
@@ -87,7 +90,9 @@ class Simulator:
         run = Replication(world, seed, replication, self.run_length, _no_pulse)
         run.measure(self.run_length, self.warmup)
         times.sort_in()
-        return times.histogram()
+        histogram = times.histogram()
+        world.rewind()
+        return histogram
 
     def trace(
         self, seed: int, replication: int, until: float = math.inf, max_rows: int = 10**6

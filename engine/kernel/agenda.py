@@ -26,10 +26,13 @@ class Agenda:
         self._tickets: i64 = 0
 
     def clear(self) -> None:
-        while self.size > 0:
-            self.remove_first(self.first())
-        self._is_long = False
+        for event in self._tournament.entries():
+            event.order = UNSET
         self._tournament.clear()
+        self._is_long = False
+        while self._end.later is not self._end:
+            self.remove_first(self._end.later)
+        self.size = self._tickets = 0
 
     def first(self) -> Event:
         if self._is_long and self.size > 0:

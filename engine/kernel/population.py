@@ -6,8 +6,8 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from engine.kernel.events import Event
 from engine.kernel.part import Part
-from engine.kernel.queues import GAP
 from engine.kernel.scope import Scope
 from engine.kernel.sheet import Sheet
 from engine.kernel.spread import Spread
@@ -208,8 +208,9 @@ class Population:
                         self.pay_holding(each)
 
     def rewind(self) -> None:
+        nothing = Event()
         for part in self.parts:
-            part.later = GAP  # or a machine's last part could keep a whole chain of them alive
+            part.later = nothing  # or a machine's last part could keep a chain of them alive
         self.parts, self._spare = [], vec[Part]()
         self._spares = self._last_id = 0
         self._types = self.named_types.copy()  # the codes of the others may be used again

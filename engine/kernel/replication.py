@@ -21,6 +21,8 @@ SLICE: Final = 100_000
 
 @final
 class Replication:
+    """It takes the world over from any earlier one."""
+
     def __init__(
         self,
         world: World,

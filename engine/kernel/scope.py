@@ -37,7 +37,7 @@ from engine.problems import did_you_mean
 
 @final
 class Scope(State):
-    """Builds each expression once, for all replications.
+    """Builds each expression once, however often it is asked for.
 
     `where` is the path of an expression. It names the expression in errors, and keys its streams.
     """
@@ -57,7 +57,6 @@ class Scope(State):
         self.initial = [self.literal(value) for value in model.variables.values()]
         self.variables = vec[float](self.initial)
         self.built: dict[tuple[str, float | str, float | None], Expr] = {}
-        self.uniforms: dict[str, Stream] = {}
         # A context name hides a parameter or variable only in the fields that offer it.
         self.contexts: dict[str, tuple[str, ...]] = {}
         if any(name in model.parameters or name in model.variables for name in CONTEXT_NAMES):
@@ -83,9 +82,7 @@ class Scope(State):
         return self._build(source, where, 0.0)
 
     def uniform(self, where: str) -> Stream:
-        if where not in self.uniforms:
-            self.uniforms[where] = Stream(self.seeds, where, DISTRIBUTIONS["RAND"].sample, [])
-        return self.uniforms[where]
+        return Stream(self.seeds, where, DISTRIBUTIONS["RAND"].sample, [])
 
     def slot(self, attribute: str) -> i64:
         """The index of an attribute in `Part.attributes`."""

@@ -21,13 +21,13 @@ def percent(amount: float, whole: float) -> float:
 @trait
 @mypyc_attr(acyclic=True)  # smaller, and no work for the garbage collector
 class Statistic:
-    """Something that starts counting again when the warm-up ends."""
+    """Something that starts counting again when the warm-up ends, and with each replication."""
 
     def restart(self, now: float) -> None:
         raise NotImplementedError
 
     def rewind(self) -> None:
-        """Also forget what outlasts a warm-up."""
+        """For a new replication, also forget the state that outlasts a warm-up."""
         self.restart(0.0)
 
 

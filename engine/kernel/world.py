@@ -54,10 +54,10 @@ class World:
         self._itinerary: Itinerary | None = None
 
     def rewind(self) -> None:
-        """Go back to time 0, with no part and no event. That is quicker than wiring it anew."""
+        """Go to time 0, with no part and no event. A new world needs this too."""
         self._tickets = 0
         self.calendar.rewind()
-        self.ledger.rewind()
+        self.ledger.rewind()  # with it resources, spaces and part types
         self.population.rewind()
         self.bottleneck.rewind()
         self.plan.roads.forget_trips()

@@ -41,7 +41,7 @@ class Block(Event):
         """Called once, when all blocks exist and are linked."""
 
     def rewind(self) -> None:
-        """Forget what a replication has changed, apart from statistics and timers."""
+        """Set what a run changes, apart from statistics and timers, as it is at time 0."""
 
     def enter(self, part: Part) -> Block | None:
         """Receive a part. Return where it goes straight on to, or None if it stays for now."""

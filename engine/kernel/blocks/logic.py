@@ -96,7 +96,7 @@ class UserStatistic(Statistic):
         ledger.keep(self)
 
     def restart(self, now: float) -> None:
-        """The gap from a part of the warm-up to the next one counts."""
+        """Nothing to do: the gap from the warm-up's last part to the next one counts."""
 
     def rewind(self) -> None:
         self._last = math.nan

@@ -149,5 +149,6 @@ class Reading(Expr):
             hint = did_you_mean(name, gauges)
             raise self.site.error(f"There is no resource or store '{name}'.", hint)
         self.gauge = gauges[name]
+        # The code of a joined text may stand for another in the next replication.
         self.found_by = code if self.site.texts.lasts(code) else math.nan
         return gauges[name]

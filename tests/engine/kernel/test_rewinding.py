@@ -1,10 +1,12 @@
 """Replications share one world, in which none may leave a mark."""
 
 import gc
+import sys
 from contextlib import suppress
 
 import pytest
 
+from engine.kernel import is_compiled
 from engine.kernel.part import Part
 from engine.kernel.wiring import BLOCKS
 from engine.problems import RunError
@@ -69,6 +71,27 @@ def test_a_replication_does_not_depend_on_those_run_before_it(models):
             fresh = Simulator(model, 30, 3)
             assert outcome(used, replication) == outcome(fresh, replication), name
             used.trace(1, replication, until=8)  # which is left in mid-run
+
+
+@pytest.mark.skipif(is_compiled(), reason="compiled code is interrupted only between slices")
+def test_nor_on_where_the_one_before_was_interrupted():
+    belt = block("CONVEYOR", "belt", speed=1, spacing=1, length=3)
+    used = simulator(every(0.4), belt, done(), until=9)
+    expected, lines_left = outcome(used, 0), 0
+
+    def interrupt(frame, event, argument):
+        nonlocal lines_left
+        lines_left -= frame.f_code.co_qualname == "Agenda.add"
+        if lines_left == 0:
+            raise KeyboardInterrupt
+        return interrupt
+
+    for lines in range(1, 80):
+        lines_left = lines
+        sys.settrace(interrupt)  # until it raises
+        with pytest.raises(KeyboardInterrupt):
+            used.run(0, 0)
+        assert outcome(used, 0) == expected, lines
 
 
 @pytest.mark.parametrize(
