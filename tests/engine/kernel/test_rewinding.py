@@ -21,7 +21,7 @@ from tests.engine.kernel.building import (
     machine,
     simulator,
 )
-from tests.engine.kernel.random_models import plain_lines, random_models
+from tests.engine.kernel.random_models import LINE, plain_lines, random_models
 
 JOINED = "DISC('a', 0.5, 'b', 0.5) + '1'"  # its text has another code in each replication
 
@@ -92,6 +92,14 @@ def test_nor_on_where_the_one_before_was_interrupted():
         with pytest.raises(KeyboardInterrupt):
             used.run(0, 0)
         assert outcome(used, 0) == expected, lines
+
+
+def test_another_replication_has_other_figures_under_the_same_keys():
+    for seed, model in random_models(range(10), LINE):
+        used = Simulator(model, 50, 5)
+        other = used.run(0, 1)
+        assert repr(used.run(0, 0)) != repr(other), seed
+        assert used.keys() == list(other), seed
 
 
 @pytest.mark.parametrize(
